@@ -1,0 +1,25 @@
+'use strict';
+// A path and a class from node-pty, with which test code fakes a terminal.
+
+/** @template T */
+class EventEmitter2 {
+  /** @type {readonly { listener: (value: T) => unknown }[]} */
+  #entries = [];
+
+  /** @type {import('../index').IEvent<T>} */
+  event = (listener) => {
+    const entry = { listener };
+    this.#entries = [...this.#entries, entry];
+    return { dispose: () => void (this.#entries = this.#entries.filter((other) => other !== entry)) };
+  };
+
+  /**
+   * What a listener throws reaches the caller.
+   * @param {T} value
+   */
+  fire(value) {
+    for (const { listener } of this.#entries) listener(value);
+  }
+}
+
+module.exports = { EventEmitter2 };

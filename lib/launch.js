@@ -1,0 +1,117 @@
+'use strict';
+// Turns the arguments of `spawn` and `run` into what the addon takes. The addon checks the text
+// itself: NUL bytes, environment names and size.
+
+const { existsSync } = require('node:fs');
+const path = require('node:path');
+const { addonFolder } = require('./addon');
+const check = require('./check');
+const { childEnvironment } = require('./environment');
+const { invalidArgument } = require('./errors');
+
+/** @import { Redirect, SpawnOptions } from '../index' */
+/** @import { Command, TerminalSpec } from './addon-types' */
+
+const DEFAULT_COLS = 80;
+const DEFAULT_ROWS = 24;
+const MAX_FD = 2 ** 31 - 1;
+const MAX_ID = 2 ** 32 - 2;
+const OPEN_MODES = /** @type {const} */ (['read', 'write', 'append', 'readwrite']);
+
+let hasWarnedOfDll = false;
+
+/**
+ * @param {string} file
+ * @param {readonly string[] | string} args
+ * @param {SpawnOptions} options
+ * @param {boolean} hasTerminal
+ * @returns {{ command: Command, name: string }} `name` is the terminal's type.
+ */
+function describeCommand(file, args, options, hasTerminal) {
+  check.string('file', file);
+  if (typeof args === 'string' && !check.isWindows)
+    throw invalidArgument('args as a string is not supported on unix.');
+  const cwd = options.cwd ? check.string('cwd', options.cwd) : process.cwd();
+  const { env, name } = childEnvironment(options, cwd, hasTerminal);
+  const { redirects } = options;
+  const command = {
+    file,
+    args: typeof args === 'string' ? [] : check.array('args', args, check.string),
+    commandLine: typeof args === 'string' ? args : undefined,
+    argv0: argv0(file, options),
+    env,
+    cwd,
+    redirects: redirects === undefined ? undefined : check.array('redirects', redirects, redirect),
+    uid: id('uid', options.uid),
+    gid: id('gid', options.gid),
+  };
+  return { command, name };
+}
+
+/**
+ * @param {string} file
+ * @param {SpawnOptions} options
+ */
+function argv0(file, { argv0, login = false }) {
+  const name = argv0 === undefined ? undefined : check.string('argv0', argv0);
+  return check.type('login', login, 'boolean') ? `-${name ?? file}` : name;
+}
+
+/**
+ * As in node-pty, -1 means no change, and so does any falsy value but 0.
+ * @param {string} name
+ * @param {number | undefined} value
+ */
+function id(name, value) {
+  if (value === -1 || (!value && value !== 0)) return undefined;
+  return check.integer(name, check.type(name, value, 'number'), 0, MAX_ID);
+}
+
+/**
+ * @param {string} name
+ * @param {Redirect} entry
+ * @returns {Redirect}
+ */
+function redirect(name, entry) {
+  const fd = check.integer(`${name}.fd`, check.type(name, entry, 'object').fd, 0, MAX_FD);
+  const isOneKind = ['path', 'dup', 'close'].filter((key) => key in entry).length === 1;
+  if (isOneKind && 'path' in entry) {
+    const mode = check.oneOf(`${name}.mode`, entry.mode, OPEN_MODES);
+    if (check.string(`${name}.path`, entry.path) === '') throw check.refuse(`${name}.path`, '', 'a path');
+    return { fd, path: entry.path, mode };
+  }
+  if (isOneKind && 'dup' in entry) return { fd, dup: check.integer(`${name}.dup`, entry.dup, 0, MAX_FD) };
+  if (isOneKind && 'close' in entry && entry.close === true) return { fd, close: true };
+  throw invalidArgument(`${name} must have exactly one of path, dup and close: true`);
+}
+
+/**
+ * @param {SpawnOptions} options
+ * @param {boolean} isUtf8
+ * @returns {TerminalSpec}
+ */
+function describeTerminal(options, isUtf8) {
+  return {
+    cols: check.size('cols', options.cols || DEFAULT_COLS),
+    rows: check.size('rows', options.rows || DEFAULT_ROWS),
+    isUtf8,
+    inheritsCursor: Boolean(options.conptyInheritCursor),
+    conptyDll: check.isWindows && options.useConptyDll ? findConptyDll(options.useConptyDll) : undefined,
+  };
+}
+
+/** @param {string | true} setting */
+function findConptyDll(setting) {
+  const beside = ['conpty.dll', 'conpty/conpty.dll'].map((name) => path.join(addonFolder, name));
+  const candidates = typeof setting === 'string' ? [path.resolve(setting)] : beside;
+  const found = candidates.find((candidate) => existsSync(candidate));
+  if (!found && !hasWarnedOfDll) {
+    hasWarnedOfDll = true;
+    process.emitWarning(`useConptyDll: there is no ${candidates[0]}, so the system's ConPTY is used.`, {
+      code: 'FERROPTY_NO_CONPTY_DLL',
+    });
+  }
+  return found;
+}
+
+module.exports = { DEFAULT_COLS, DEFAULT_ROWS, describeCommand, describeTerminal };

@@ -1,0 +1,70 @@
+'use strict';
+// node-pty's `open`: a terminal with no child, whose two sides are Node streams.
+
+const { closeSync } = require('node:fs');
+const { ReadStream } = require('node:tty');
+const { addon } = require('./addon');
+const check = require('./check');
+const { callAddon, unsupported } = require('./errors');
+const { describeTerminal } = require('./launch');
+
+/** @import * as api from '../index' */
+
+/** @implements {api.OpenPty} */
+class OpenPty {
+  pid = -1;
+
+  /** @param {api.OpenOptions} [options] */
+  constructor(options) {
+    if (check.isWindows) throw unsupported('open() not supported on windows, use Fork() instead.');
+    const { cols, rows } = describeTerminal(options ?? {}, false);
+    const encoding = check.encoding(options?.encoding);
+    const { master, slave, pty } = callAddon(() => addon.rawOpen(cols, rows));
+    this.cols = cols;
+    this.rows = rows;
+    this.fd = master;
+    this.ptsName = pty;
+    this.master = flowing(master, encoding);
+    this.slave = flowing(slave, encoding);
+    this.master.once('close', () => (this.fd = -1));
+  }
+
+  /**
+   * @param {number} cols
+   * @param {number} rows
+   */
+  resize(cols, rows) {
+    const size = check.newSize(cols, rows);
+    if (this.master.destroyed) return;
+    callAddon(() => addon.rawResize(this.fd, ...size));
+    this.cols = cols;
+    this.rows = rows;
+  }
+
+  /** There is no child. node-pty would signal pid -1, which is everyone. */
+  kill() {}
+
+  destroy() {
+    this.master.destroy();
+    this.slave.destroy();
+  }
+}
+
+/**
+ * @param {number} fd
+ * @param {BufferEncoding | null} encoding
+ */
+function flowing(fd, encoding) {
+  const stream = new ReadStream(fd);
+  if (encoding) stream.setEncoding(encoding);
+  // libuv may open the device anew, and then closes only its own descriptor.
+  const usedFd = Reflect.get(stream, '_handle')?.fd;
+  if (usedFd >= 0 && usedFd !== fd) closeSync(fd);
+  stream.on('error', (/** @type {NodeJS.ErrnoException} */ error) => {
+    // EIO is how a terminal says that its other side has closed.
+    if (error.code !== 'EIO' && stream.listenerCount('error') === 1) throw error;
+  });
+  return stream.resume();
+}
+
+module.exports = { OpenPty };

@@ -1,0 +1,67 @@
+'use strict';
+// Checks the arguments of `run` and `runSync`.
+
+const { MAX_LENGTH, MAX_STRING_LENGTH } = require('node:buffer').constants;
+const path = require('node:path');
+const check = require('./check');
+const { describeCommand, describeTerminal } = require('./launch');
+
+/** @import { RunOptions } from '../index' */
+/** @import { Command, RunRequest } from './addon-types' */
+/** @typedef {[file: string, args?: readonly string[], options?: RunOptions]} RunArguments */
+
+const DEFAULT_TIMEOUT_MS = 10 * 60 * 1000;
+const DEFAULT_MAX_OUTPUT = 64 * 1024 * 1024;
+
+/** @param {RunArguments} given */
+function describeRun(...[file, args, givenOptions]) {
+  const options = check.type('options', givenOptions ?? {}, 'object');
+  const { pty = false, input, timeout = DEFAULT_TIMEOUT_MS, maxOutput = DEFAULT_MAX_OUTPUT, allow } = options;
+  if (file === '') throw check.refuse('file', file, "a program's name or path");
+  if (typeof args === 'string') throw check.refuse('args', args, 'an array');
+  const size = typeof pty === 'boolean' ? {} : check.type('pty', pty, 'object');
+  const encoding = check.encoding(options.encoding);
+  // No result can be longer than the engine's longest string or buffer. Hex doubles the length.
+  const longest =
+    encoding === null ? MAX_LENGTH : Math.floor(MAX_STRING_LENGTH / (check.isUtf8(encoding) ? 1 : 2));
+
+  /** @type {RunRequest} */
+  const request = {
+    command: describeCommand(file, args ?? [], options, pty !== false).command,
+    terminal: pty ? describeTerminal({ cols: size.cols, rows: size.rows }, encoding === 'utf8') : undefined,
+    allow: allow === undefined ? undefined : allowlist(allow),
+    timeoutMs: check.amount('timeout', timeout),
+    maxOutput: Math.min(check.amount('maxOutput', maxOutput), longest),
+    isText: check.isUtf8(encoding),
+  };
+  const settings = {
+    file,
+    encoding,
+    timeoutMs: request.timeoutMs,
+    maxOutput: request.maxOutput,
+    mustSucceed: check.type('check', options.check ?? false, 'boolean'),
+    signal: check.abortSignal(options.signal),
+  };
+  if (typeof input === 'string') return { request, input: Buffer.from(input), settings };
+  return { request, input: input === undefined ? undefined : check.bytes('input', input), settings };
+}
+
+/**
+ * The list, with what the addon needs to resolve its bare names as the host would.
+ * @param {readonly string[]} allow
+ * @returns {Command}
+ */
+function allowlist(allow) {
+  const args = check.array('allow', allow, (name, entry) => {
+    const isBareName = check.string(name, entry) !== '' && path.basename(entry) === entry;
+    if ((isBareName || path.isAbsolute(entry)) && !entry.includes('\0')) return entry;
+    throw check.refuse(name, entry, 'a bare name or an absolute path');
+  });
+  // A relative folder in PATH would let whatever lies in the current directory pass for a tool.
+  const folders = process.env.PATH?.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const variables = { PATH: folders?.join(path.delimiter), PATHEXT: process.env.PATHEXT };
+  const env = Object.entries(variables).flatMap(([name, value]) => (value ? [name, value] : []));
+  return { file: '', args, env, cwd: path.parse(process.execPath).root };
+}
+
+module.exports = { describeRun };

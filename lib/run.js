@@ -1,0 +1,127 @@
+'use strict';
+// `run` and `runSync`. The addon does the running; this turns its outcome into a result or an error.
+
+const { isMainThread } = require('node:worker_threads');
+const { addon } = require('./addon');
+const dispatcher = require('./dispatcher');
+const { PtyError, aborted, callAddon } = require('./errors');
+const { toExitEvent } = require('./exit');
+const { describeRun } = require('./run-request');
+
+/** @import { RunResult } from '../index' */
+/** @import { Outcome, Run } from './addon-types' */
+/** @import { RunArguments } from './run-request' */
+/** @typedef {ReturnType<typeof describeRun>['settings']} Settings */
+
+/** @type {Outcome} */
+const ABORTED_BEFORE_START = {
+  exit: { exitCode: 1, signal: 0, shellStatus: 1, reason: 'spawn_failed' },
+  stop: 'aborted',
+  stdout: '',
+  stderr: '',
+  durationMs: 0,
+};
+
+/** @type {Set<Run>} */
+const unfinished = new Set();
+
+function killUnfinished() {
+  unfinished.forEach((job) => job.killNow());
+}
+
+/** @param {RunArguments} given */
+function start(...given) {
+  const { request, input, settings } = describeRun(...given);
+  if (settings.signal?.aborted) conclude(ABORTED_BEFORE_START, settings);
+  const id = dispatcher.newId();
+  return { id, job: callAddon(() => addon.run(dispatcher.doorbell(), id, request, input)), settings };
+}
+
+/**
+ * It does not await, so that the arguments are not kept while the child runs.
+ * @param {RunArguments} given
+ */
+async function run(...given) {
+  return follow(start(...given));
+}
+
+/** @param {ReturnType<typeof start>} started */
+async function follow({ id, job, settings }) {
+  const abort = () => job.abort();
+  settings.signal?.addEventListener('abort', abort);
+  if (unfinished.add(job).size === 1) process.on('exit', killUnfinished);
+  try {
+    return conclude(await dispatcher.resultOf(id, job), settings);
+  } finally {
+    settings.signal?.removeEventListener('abort', abort);
+    unfinished.delete(job);
+    if (unfinished.size === 0) process.off('exit', killUnfinished);
+  }
+}
+
+/** @param {RunArguments} given */
+function runSync(...given) {
+  const { job, settings } = start(...given);
+  // With no listener, Ctrl-C ends the host and the run with it. A listener could not run until
+  // we return, so then Ctrl-C has to end the run.
+  if (isMainThread && process.listenerCount('SIGINT') > 0) job.waitUnlessInterrupted();
+  while (!job.wait()) {
+    // Coming back to JavaScript now and then lets a worker be terminated.
+  }
+  return conclude(
+    callAddon(() => job.take()),
+    settings,
+  );
+}
+
+/**
+ * @param {Outcome} outcome
+ * @param {Settings} settings
+ */
+function conclude({ exit, stop, stdout, stderr, durationMs }, settings) {
+  const event = toExitEvent(exit);
+  /** @type {RunResult<string | Buffer>} */
+  const result = {
+    ...event,
+    exitCode: event.signal ? null : event.exitCode,
+    stdout: encode(stdout, settings.encoding),
+    stderr: encode(stderr, settings.encoding),
+    durationMs,
+  };
+  const name = JSON.stringify(settings.file);
+  switch (stop) {
+    case 'aborted':
+      throw aborted(`${name} was aborted`, settings.signal, { result });
+    case 'timeout':
+      throw new PtyError(
+        'ERR_PTY_TIMEOUT',
+        `${name} did not finish within its timeout of ${settings.timeoutMs} ms`,
+        { result },
+      );
+    case 'outputLimit':
+      throw new PtyError(
+        'ERR_PTY_OUTPUT_LIMIT',
+        `${name} wrote more than its maxOutput of ${settings.maxOutput} bytes`,
+        { result },
+      );
+  }
+  if (exit.error) {
+    const { code, message, ...details } = exit.error;
+    throw new PtyError(code, message, { ...details, result });
+  }
+  if (settings.mustSucceed && result.shellStatus !== 0) {
+    throw new PtyError('ERR_PTY_STATUS', `${name} ended with status ${result.shellStatus}`, { result });
+  }
+  return result;
+}
+
+/**
+ * @param {string | Buffer} output
+ * @param {BufferEncoding | null} encoding
+ */
+function encode(output, encoding) {
+  if (typeof output === 'string') return encoding === null ? Buffer.from(output) : output;
+  return encoding === null ? output : output.toString(encoding);
+}
+
+module.exports = { run, runSync };

@@ -1,0 +1,110 @@
+//! JavaScript's descriptions of a launch, turned into the core's.
+
+use std::time::Duration;
+
+use napi_derive::napi;
+
+use crate::command::{Command, OpenMode, Purpose, Redirect};
+use crate::error::Result;
+use crate::sys::{Size, TerminalSpec};
+use crate::terminal::{Backlog, Options};
+
+#[napi(object, object_to_js = false)]
+pub struct CommandArgument {
+    pub file: String,
+    pub args: Vec<String>,
+    pub command_line: Option<String>,
+    pub argv0: Option<String>,
+    /// Names and values in turn.
+    pub env: Vec<String>,
+    pub cwd: String,
+    pub redirects: Option<Vec<RedirectArgument>>,
+    pub uid: Option<u32>,
+    pub gid: Option<u32>,
+}
+
+impl CommandArgument {
+    pub fn into_command(self, purpose: Purpose) -> Result<Command> {
+        let Self { file, args, command_line, argv0, env, cwd, redirects, uid, gid } = self;
+        let mut words = env.into_iter();
+        let env = std::iter::from_fn(|| words.next().zip(words.next())).collect();
+        let redirects = redirects.into_iter().flatten().map(Redirect::from).collect();
+        Command {
+            file,
+            args,
+            command_line,
+            argv0,
+            env,
+            cwd,
+            redirects,
+            uid,
+            gid,
+            purpose,
+            resolved: None,
+        }
+        .validated()
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct RedirectArgument {
+    pub fd: i32,
+    pub path: Option<String>,
+    pub mode: Option<String>,
+    pub dup: Option<i32>,
+}
+
+impl From<RedirectArgument> for Redirect {
+    fn from(RedirectArgument { fd, path, mode, dup }: RedirectArgument) -> Self {
+        let mode = match mode.as_deref() {
+            Some("write") => OpenMode::Write,
+            Some("append") => OpenMode::Append,
+            Some("readwrite") => OpenMode::ReadWrite,
+            _ => OpenMode::Read,
+        };
+        match (path, dup) {
+            (Some(path), _) => Self::Open { fd, path, mode },
+            (None, Some(source)) => Self::Duplicate { fd, source },
+            (None, None) => Self::Close { fd },
+        }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct TerminalArgument {
+    pub cols: u16,
+    pub rows: u16,
+    pub is_utf8: bool,
+    pub inherits_cursor: bool,
+    pub conpty_dll: Option<String>,
+}
+
+impl From<TerminalArgument> for TerminalSpec {
+    fn from(argument: TerminalArgument) -> Self {
+        let TerminalArgument { cols, rows, is_utf8, inherits_cursor, conpty_dll } = argument;
+        Self { size: Size { cols, rows, ..Size::default() }, is_utf8, inherits_cursor, conpty_dll }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct FlowArgument {
+    pub is_text: bool,
+    pub backlog_bytes: f64,
+    pub backlog_blocks: bool,
+    pub max_pending_input: f64,
+}
+
+/// The casts saturate, which is how `Infinity` comes to mean no limit.
+impl From<FlowArgument> for Options {
+    fn from(flow: FlowArgument) -> Self {
+        Self {
+            is_text: flow.is_text,
+            backlog: Backlog { bytes: flow.backlog_bytes as usize, blocks: flow.backlog_blocks },
+            max_pending_input: flow.max_pending_input as usize,
+        }
+    }
+}
+
+pub fn duration(milliseconds: f64) -> Duration {
+    Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or(Duration::MAX)
+}

@@ -1,0 +1,63 @@
+//! Work that ends with one result, which JavaScript takes when the doorbell says so.
+
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use napi::Env;
+use napi::bindgen_prelude::{ToNapiValue, Unknown};
+use napi_derive::napi;
+
+use super::doorbell::Doorbell;
+use super::values::OrThrow;
+use crate::error::{Error, Result};
+use crate::reactor;
+
+type Outcome = Result<Box<dyn FnOnce(&Env) -> napi::Result<Unknown<'_>> + Send>>;
+
+#[napi]
+pub struct Job {
+    receiver: Receiver<Outcome>,
+    received: Option<Outcome>,
+}
+
+#[napi]
+impl Job {
+    /// Returns the result, or throws the error.
+    #[napi(catch_unwind)]
+    pub fn take<'env>(&mut self, env: &'env Env) -> napi::Result<Unknown<'env>> {
+        let outcome = self.received.take().or_else(|| self.receiver.try_recv().ok());
+        outcome.unwrap_or_else(|| Err(Error::internal())).or_throw(env)?(env)
+    }
+}
+
+impl Job {
+    /// Runs `work` on the I/O thread. If the environment ends first, the result is just dropped.
+    pub fn start<T: ToNapiValue + Send + 'static>(
+        env: &Env,
+        doorbell: &Doorbell,
+        id: f64,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> napi::Result<Self> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let announce = doorbell.announcer(id);
+        reactor::handle().or_throw(env)?.spawn(async move {
+            // A task of its own, so that a panic in it still settles the job.
+            let result = tokio::spawn(work).await.unwrap_or_else(|_| Err(Error::internal()));
+            let outcome: Outcome = match result {
+                Ok(value) => Ok(Box::new(|env| value.into_unknown(env))),
+                Err(error) => Err(error),
+            };
+            let _ = sender.send(outcome);
+            announce();
+        });
+        Ok(Self { receiver, received: None })
+    }
+
+    /// Blocks for at most `timeout`. Returns whether the result is ready to be taken.
+    pub fn wait(&mut self, timeout: Duration) -> bool {
+        if self.received.is_none() {
+            self.received = self.receiver.recv_timeout(timeout).ok();
+        }
+        self.received.is_some()
+    }
+}

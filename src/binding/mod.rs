@@ -1,0 +1,19 @@
+//! The Node-API edge: the only code that names napi. `lib/native.d.ts` describes what it exports.
+//!
+//! Every export catches panics. Types are checked in JavaScript, where the messages can be kind.
+
+mod arguments;
+mod doorbell;
+mod job;
+mod raw;
+mod run;
+mod terminal;
+mod values;
+
+use napi_derive::napi;
+
+/// Where `spawn-helper` is to be found.
+#[napi(catch_unwind)]
+pub fn set_addon_folder(folder: String) {
+    crate::sys::set_addon_folder(&folder);
+}

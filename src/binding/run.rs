@@ -1,0 +1,120 @@
+//! A run, as `lib/run.js` sees it. Finalizing it, as the end of a worker does, aborts the run.
+
+use std::time::Duration;
+
+use napi::Env;
+use napi::bindgen_prelude::Unknown;
+use napi_derive::napi;
+
+use super::arguments::{CommandArgument, TerminalArgument, duration};
+use super::doorbell::Doorbell;
+use super::job::Job;
+use super::values::{ExitValue, OrThrow};
+use crate::command::Purpose;
+use crate::run::{Allowlist, Outcome, Request, Run, Stop};
+use crate::sys::InterruptWatch;
+use crate::text::Chunk;
+
+/// How long `wait` keeps a worker from noticing that it is being terminated.
+const WAIT_SLICE: Duration = Duration::from_millis(25);
+
+#[napi(object, object_to_js = false)]
+pub struct RunArgument {
+    pub command: CommandArgument,
+    pub terminal: Option<TerminalArgument>,
+    /// The allowed programs as `args`, with the host's own directory and search variables.
+    pub allow: Option<CommandArgument>,
+    pub timeout_ms: f64,
+    pub max_output: f64,
+    pub is_text: bool,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct OutcomeValue {
+    pub exit: ExitValue,
+    pub stop: Option<&'static str>,
+    pub stdout: Chunk,
+    pub stderr: Chunk,
+    pub duration_ms: f64,
+}
+
+impl From<Outcome> for OutcomeValue {
+    fn from(Outcome { exit, stop, stdout, stderr, duration }: Outcome) -> Self {
+        let stop = stop.map(|stop| match stop {
+            Stop::Timeout => "timeout",
+            Stop::OutputLimit => "outputLimit",
+            Stop::Aborted => "aborted",
+        });
+        Self {
+            exit: exit.into(),
+            stop,
+            stdout,
+            stderr,
+            duration_ms: duration.as_secs_f64() * 1000.0,
+        }
+    }
+}
+
+#[napi(js_name = "Run")]
+pub struct RunObject {
+    run: Run,
+    job: Job,
+}
+
+#[napi(catch_unwind)]
+pub fn run(
+    env: &Env,
+    doorbell: &Doorbell,
+    id: f64,
+    argument: RunArgument,
+    input: Option<&[u8]>,
+) -> napi::Result<RunObject> {
+    let host =
+        argument.allow.map(|host| host.into_command(Purpose::Run)).transpose().or_throw(env)?;
+    let (run, outcome) = Run::new(Request {
+        command: argument.command.into_command(Purpose::Run).or_throw(env)?,
+        terminal: argument.terminal.map(Into::into),
+        input: input.map(<[u8]>::to_vec),
+        allow: host.map(|mut host| Allowlist { entries: std::mem::take(&mut host.args), host }),
+        timeout: duration(argument.timeout_ms),
+        max_output: argument.max_output as usize,
+        is_text: argument.is_text,
+    });
+    let job = Job::start(env, doorbell, id, async { Ok(OutcomeValue::from(outcome.await)) })?;
+    Ok(RunObject { run, job })
+}
+
+#[napi]
+impl RunObject {
+    #[napi(catch_unwind)]
+    pub fn take<'env>(&mut self, env: &'env Env) -> napi::Result<Unknown<'env>> {
+        self.job.take(env)
+    }
+
+    /// Blocks for a moment. Returns whether the run is over.
+    #[napi(catch_unwind)]
+    pub fn wait(&mut self) -> bool {
+        self.job.wait(WAIT_SLICE)
+    }
+
+    /// Blocks until the run is over, and aborts it on Ctrl-C. For the main thread only.
+    #[napi(catch_unwind)]
+    pub fn wait_unless_interrupted(&mut self) {
+        let watch = InterruptWatch::start();
+        while !self.wait() {
+            if watch.was_interrupted() {
+                self.abort();
+            }
+        }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn abort(&self) {
+        self.run.abort();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn kill_now(&self) {
+        self.run.kill_now();
+    }
+}

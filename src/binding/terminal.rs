@@ -1,0 +1,232 @@
+//! A terminal, as `lib/pty.js` sees it.
+//!
+//! JavaScript holds this object for as long as the child lives. So it is finalized with a live child
+//! only when its environment ends, and dropping the `Terminal` then hangs up on that child.
+
+use napi::Env;
+use napi::bindgen_prelude::{Either3, ObjectFinalize};
+use napi_derive::napi;
+
+use super::arguments::{CommandArgument, FlowArgument, TerminalArgument, duration};
+use super::doorbell::Doorbell;
+use super::job::Job;
+use super::values::{ExitValue, ModesValue, OrThrow, PortValue, ProcessValue};
+use crate::command::Purpose;
+use crate::error::Result;
+use crate::reactor::blocking;
+use crate::sys::{Child, Modes, Size};
+use crate::terminal::{Event, Target, Terminal};
+use crate::text::Chunk;
+
+#[napi(js_name = "Terminal", custom_finalize)]
+pub struct TerminalObject {
+    terminal: Terminal,
+    /// The backlog that outlived the child, as the garbage collector has been told of it.
+    reported_bytes: i64,
+}
+
+impl From<Terminal> for TerminalObject {
+    fn from(terminal: Terminal) -> Self {
+        Self { terminal, reported_bytes: 0 }
+    }
+}
+
+impl ObjectFinalize for TerminalObject {
+    fn finalize(mut self, env: Env) -> napi::Result<()> {
+        self.report_memory(&env, 0);
+        Ok(())
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn spawn(
+    env: &Env,
+    doorbell: &Doorbell,
+    id: f64,
+    command: CommandArgument,
+    spec: TerminalArgument,
+    flow: FlowArgument,
+) -> napi::Result<TerminalObject> {
+    let command = command.into_command(Purpose::Terminal).or_throw(env)?;
+    let terminal = Terminal::spawn(&command, &spec.into(), flow.into(), doorbell.announcer(id));
+    terminal.map(TerminalObject::from).or_throw(env)
+}
+
+#[napi(catch_unwind)]
+pub fn spawn_async(
+    env: &Env,
+    doorbell: &Doorbell,
+    job_id: f64,
+    terminal_id: f64,
+    command: CommandArgument,
+    spec: TerminalArgument,
+    flow: FlowArgument,
+) -> napi::Result<Job> {
+    let command = command.into_command(Purpose::Terminal).or_throw(env)?;
+    let announce = doorbell.announcer(terminal_id);
+    let launch = blocking(move || {
+        Terminal::try_spawn(&command, &spec.into(), flow.into(), announce).map(TerminalObject::from)
+    });
+    Job::start(env, doorbell, job_id, launch)
+}
+
+#[napi]
+impl TerminalObject {
+    #[napi(catch_unwind)]
+    pub fn pid(&self) -> u32 {
+        self.terminal.pid()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn name(&self) -> Option<&str> {
+        self.terminal.name()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn fd(&self) -> i32 {
+        self.terminal.fd()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn dropped_bytes(&self) -> f64 {
+        self.terminal.dropped_bytes() as f64
+    }
+
+    /// Output, `true` for a drain, the exit, or null.
+    #[napi(catch_unwind)]
+    pub fn take(&mut self, env: &Env, max_length: f64) -> Option<Either3<Chunk, bool, ExitValue>> {
+        Some(match self.terminal.take(max_length as usize)? {
+            Event::Data(chunk) => Either3::A(chunk),
+            Event::Drain => Either3::B(true),
+            Event::Exit(exit) => {
+                self.report_memory(env, self.terminal.unread_length() as i64);
+                Either3::C(exit.into())
+            }
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn listen(&self) {
+        self.terminal.listen();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn repeat_exit(&self) {
+        self.terminal.repeat_exit();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn set_paused(&self, is_paused: bool) {
+        self.terminal.set_paused(is_paused);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn stop_decoding(&self) {
+        self.terminal.stop_decoding();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn write_text(&self, env: &Env, text: String) -> napi::Result<bool> {
+        self.terminal.write(text.into_bytes()).or_throw(env)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn write_bytes(&self, env: &Env, bytes: &[u8]) -> napi::Result<bool> {
+        self.terminal.write(bytes.to_vec()).or_throw(env)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn resize(
+        &self,
+        env: &Env,
+        cols: u16,
+        rows: u16,
+        pixel_width: u16,
+        pixel_height: u16,
+    ) -> napi::Result<()> {
+        self.terminal.resize(Size { cols, rows, pixel_width, pixel_height }).or_throw(env)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn clear(&self) {
+        self.terminal.clear();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close(&self) {
+        self.terminal.close();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn signal(&self, env: &Env, signal: i32, target: String) -> napi::Result<bool> {
+        let target = match target.as_str() {
+            "all" => Target::All,
+            "foreground" => Target::Foreground,
+            _ => Target::Process,
+        };
+        self.terminal.signal(signal, target).or_throw(env)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn terminate(
+        &self,
+        env: &Env,
+        doorbell: &Doorbell,
+        id: f64,
+        signal: i32,
+        grace_ms: f64,
+    ) -> napi::Result<Job> {
+        let ending = self.terminal.terminate(signal, duration(grace_ms)).or_throw(env)?;
+        Job::start(env, doorbell, id, async {
+            ending.await;
+            Ok(())
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn title(&self) -> Option<String> {
+        self.terminal.title()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn foreground(&self) -> Option<ProcessValue> {
+        self.terminal.foreground().map(ProcessValue::from)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn modes(&self, env: &Env) -> napi::Result<Option<ModesValue>> {
+        let modes = self.terminal.modes().or_throw(env)?;
+        Ok(modes.map(|Modes { echo, canonical }| ModesValue { echo, canonical }))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn processes(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
+        Job::start(env, doorbell, id, self.scan::<_, ProcessValue>(Child::processes))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn ports(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
+        Job::start(env, doorbell, id, self.scan::<_, PortValue>(Child::ports))
+    }
+}
+
+impl TerminalObject {
+    /// Only a collection frees a backlog that nobody asks for, so the collector must know its weight.
+    fn report_memory(&mut self, env: &Env, bytes: i64) {
+        if bytes != self.reported_bytes {
+            let _ = env.adjust_external_memory(bytes - self.reported_bytes);
+            self.reported_bytes = bytes;
+        }
+    }
+
+    fn scan<T: 'static, V: From<T> + Send + 'static>(
+        &self,
+        list: fn(&Child) -> Result<Vec<T>>,
+    ) -> impl Future<Output = Result<Vec<V>>> + use<T, V> {
+        let child = self.terminal.child();
+        blocking(move || {
+            let found = child.map_or(Ok(Vec::new()), |child| list(&child))?;
+            Ok(found.into_iter().map(V::from).collect())
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! The core's results, turned into JavaScript values.
+
+use napi::bindgen_prelude::{BufferSlice, ToNapiValue};
+use napi::{Env, JsValue, Status, sys::napi_env, sys::napi_value};
+use napi_derive::napi;
+
+use crate::error::{Error, Result};
+use crate::exit::Exit;
+use crate::sys::{Port, ProcessInfo};
+use crate::text::Chunk;
+
+impl ToNapiValue for Chunk {
+    unsafe fn to_napi_value(env: napi_env, chunk: Self) -> napi::Result<napi_value> {
+        let env = Env::from_raw(env);
+        Ok(match chunk {
+            Self::Ascii(bytes) => env.create_string_latin1(bytes)?.raw(),
+            Self::Utf16(units) => env.create_string_utf16(units)?.raw(),
+            // A copy, because Electron forbids buffers that live outside its heap.
+            Self::Bytes(bytes) => BufferSlice::copy_from(&env, bytes)?.raw(),
+        })
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ErrorValue {
+    pub code: String,
+    pub message: String,
+    pub syscall: Option<&'static str>,
+    pub path: Option<String>,
+}
+
+impl From<Error> for ErrorValue {
+    fn from(Error { code, message, syscall, path }: Error) -> Self {
+        Self { code, message, syscall, path }
+    }
+}
+
+pub trait OrThrow<T> {
+    /// Throws the error's fields, of which JavaScript makes a `PtyError`.
+    fn or_throw(self, env: &Env) -> napi::Result<T>;
+}
+
+impl<T> OrThrow<T> for Result<T> {
+    fn or_throw(self, env: &Env) -> napi::Result<T> {
+        self.or_else(|error| {
+            env.throw(ErrorValue::from(error))?;
+            Err(napi::Error::from_status(Status::PendingException))
+        })
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ExitValue {
+    pub exit_code: i32,
+    pub signal: i32,
+    pub shell_status: i32,
+    /// Why the status is unknown, if it is.
+    pub reason: Option<&'static str>,
+    pub error: Option<ErrorValue>,
+}
+
+impl From<Exit> for ExitValue {
+    fn from(exit: Exit) -> Self {
+        let (exit_code, signal, shell_status) =
+            (exit.exit_code(), exit.signal(), exit.shell_status());
+        let (reason, error) = match exit {
+            Exit::Exited(_) | Exit::Signaled(_) => (None, None),
+            Exit::StatusUnavailable => (Some("host_status_unavailable"), None),
+            Exit::StopUnverified => (Some("stop_unverified"), None),
+            Exit::LaunchFailed(error) => (Some("spawn_failed"), Some((*error).into())),
+        };
+        Self { exit_code, signal, shell_status, reason, error }
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ProcessValue {
+    pub pid: u32,
+    pub ppid: u32,
+    pub name: String,
+    pub argv: Option<Vec<String>>,
+    pub cwd: Option<String>,
+    pub cpu_ms: Option<f64>,
+    pub rss_bytes: Option<f64>,
+}
+
+impl From<ProcessInfo> for ProcessValue {
+    fn from(ProcessInfo { pid, ppid, name, argv, cwd, cpu_ms, rss_bytes }: ProcessInfo) -> Self {
+        Self { pid, ppid, name, argv, cwd, cpu_ms, rss_bytes: rss_bytes.map(|bytes| bytes as f64) }
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct PortValue {
+    pub pid: u32,
+    pub address: String,
+    pub port: u16,
+}
+
+impl From<Port> for PortValue {
+    fn from(Port { pid, address }: Port) -> Self {
+        Self { pid, address: address.ip().to_string(), port: address.port() }
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ModesValue {
+    pub echo: bool,
+    pub canonical: bool,
+}

@@ -1,0 +1,112 @@
+//! A launch, described. It is dropped as soon as the child runs, and the environment with it.
+
+use std::path::PathBuf;
+
+use crate::error::{Error, Result};
+use crate::sys;
+
+#[derive(Debug, Default, Clone)]
+pub struct Command {
+    pub file: String,
+    pub args: Vec<String>,
+    /// Windows: arguments that the caller has already quoted, in place of `args`.
+    pub command_line: Option<String>,
+    pub argv0: Option<String>,
+    pub env: Vec<(String, String)>,
+    pub cwd: String,
+    pub redirects: Vec<Redirect>,
+    pub uid: Option<u32>,
+    pub gid: Option<u32>,
+    pub purpose: Purpose,
+    /// The program to launch, when it has been found and approved already.
+    pub resolved: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Keeps node-pty's habits: a script with no `#!` runs under `sh`; Windows quoting is lenient.
+    #[default]
+    Terminal,
+    /// Involves no shell, and does not outlive the host.
+    Run,
+}
+
+#[derive(Debug, Clone)]
+#[cfg_attr(windows, expect(dead_code, reason = "Windows refuses redirects unread"))]
+pub enum Redirect {
+    Open { fd: i32, path: String, mode: OpenMode },
+    Duplicate { fd: i32, source: i32 },
+    Close { fd: i32 },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OpenMode {
+    Read,
+    Write,
+    Append,
+    ReadWrite,
+}
+
+impl Command {
+    /// Refuses text that the OS would cut short or misread.
+    pub fn validated(self) -> Result<Self> {
+        refuse_nul(&self.file, || "file".into())?;
+        refuse_nul(&self.cwd, || "cwd".into())?;
+        refuse_nul(self.argv0.as_deref().unwrap_or_default(), || "argv0".into())?;
+        refuse_nul(self.command_line.as_deref().unwrap_or_default(), || "args".into())?;
+        for (index, arg) in self.args.iter().enumerate() {
+            refuse_nul(arg, || format!("args[{index}]"))?;
+        }
+        for (name, value) in &self.env {
+            if name.contains('\0') || !sys::is_env_name(name) {
+                // What follows an `=` is likely to be a value, and values stay out of messages.
+                let shown = name.split_inclusive('=').next().unwrap_or_default();
+                return Err(Error::invalid_argument(format!(
+                    "env name {shown:?} must not be empty or contain \"=\" or a NUL byte"
+                )));
+            }
+            refuse_nul(value, || format!("env.{name}"))?;
+        }
+        for (index, redirect) in self.redirects.iter().enumerate() {
+            if let Redirect::Open { path, .. } = redirect {
+                refuse_nul(path, || format!("redirects[{index}].path"))?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// The child's value of an environment variable.
+    pub fn var(&self, wanted: &str) -> Option<&str> {
+        let (_, value) = self.env.iter().rfind(|(name, _)| sys::same_env_name(name, wanted))?;
+        Some(value)
+    }
+
+    /// The error for a command that the OS finds too large. It names the largest part.
+    pub fn too_large(&self, limit: &str) -> Error {
+        let args = self.args.iter().enumerate().map(|(at, arg)| (arg.len(), format!("args[{at}]")));
+        let env = self
+            .env
+            .iter()
+            .map(|(name, value)| (name.len() + value.len(), format!("env.{name:.64}")));
+        let rest = [
+            ("file", Some(&self.file)),
+            ("argv0", self.argv0.as_ref()),
+            ("args", self.command_line.as_ref()),
+        ]
+        .into_iter()
+        .filter_map(|(name, text)| Some((text?.len(), name.to_owned())));
+        let (bytes, culprit) = args.chain(env).chain(rest).max().unwrap_or_default();
+        let message = format!(
+            "E2BIG: args and env exceed {limit}. The largest entry is {culprit}, at {bytes} bytes. \
+             Pass large data through a file or stdin."
+        );
+        Error { syscall: Some(sys::EXEC_SYSCALL), ..Error::new("E2BIG", message) }
+    }
+}
+
+fn refuse_nul(text: &str, name: impl FnOnce() -> String) -> Result<()> {
+    if text.contains('\0') {
+        return Err(Error::invalid_argument(format!("{} must not contain a NUL byte", name())));
+    }
+    Ok(())
+}

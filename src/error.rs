@@ -1,0 +1,67 @@
+//! The one error type. Its `code` is stable; its message names the cause and never an `env` value.
+
+use std::{fmt, io};
+
+use crate::sys;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    /// An errno name such as `ENOENT`, or one of the `ERR_PTY_` codes.
+    pub code: String,
+    pub message: String,
+    pub syscall: Option<&'static str>,
+    pub path: Option<String>,
+}
+
+impl Error {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into(), syscall: None, path: None }
+    }
+
+    pub fn os(syscall: &'static str, cause: impl Into<io::Error>) -> Self {
+        let (code, description) = sys::describe_error(&cause.into());
+        let message = format!("{syscall} failed with {code}: {description}");
+        Self { code, message, syscall: Some(syscall), path: None }
+    }
+
+    pub fn invalid_argument(message: impl Into<String>) -> Self {
+        Self::new("ERR_PTY_INVALID_ARGUMENT", message)
+    }
+
+    /// A bug of ours, caught as a panic.
+    pub fn internal() -> Self {
+        Self::new("ERR_PTY_INTERNAL", "ferropty panicked. Please report this with its stderr.")
+    }
+
+    pub fn with_path(mut self, path: &str) -> Self {
+        self.message = format!("{} ({path:?})", self.message);
+        self.path = Some(path.to_owned());
+        self
+    }
+
+    pub fn prefixed(mut self, prefix: &str) -> Self {
+        self.message = format!("{prefix} {}", self.message);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Names the system call behind a failed result.
+pub trait During<T> {
+    fn during(self, syscall: &'static str) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> During<T> for std::result::Result<T, E> {
+    fn during(self, syscall: &'static str) -> Result<T> {
+        self.map_err(|cause| Error::os(syscall, cause))
+    }
+}

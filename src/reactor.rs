@@ -1,0 +1,70 @@
+//! The one I/O thread, started on first use, and short-lived threads for work that may block.
+
+use std::sync::{Arc, OnceLock};
+use std::{future, panic, thread};
+
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::{Semaphore, oneshot};
+
+use crate::error::{During, Error, Result};
+use crate::lock::Lock;
+use crate::sys;
+
+const MAX_BLOCKING_THREADS: usize = 4;
+
+/// The I/O thread's runtime. A failed start, for want of descriptors say, is tried again next time.
+pub fn handle() -> Result<&'static Handle> {
+    static HANDLE: OnceLock<Handle> = OnceLock::new();
+    static STARTING: Lock<()> = Lock::new(());
+
+    let _only_starter = STARTING.lock();
+    if let Some(handle) = HANDLE.get() {
+        return Ok(handle);
+    }
+    let runtime =
+        Builder::new_current_thread().enable_all().build().during("starting the I/O thread")?;
+    let handle = runtime.handle().clone();
+    thread::Builder::new()
+        .name("ferropty-io".into())
+        .spawn(move || {
+            sys::prepare_io_thread();
+            runtime.block_on(future::pending::<()>());
+        })
+        .during("starting the I/O thread")?;
+    Ok(HANDLE.get_or_init(|| handle))
+}
+
+/// Runs `work` off the I/O thread.
+///
+/// tokio's own pool would keep idle threads around, and panics when the OS refuses it one. That is
+/// just when a runaway process tree needs killing, so then the work is done in place.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);
+
+    let _permit = THREADS.acquire().await;
+    let (sender, receiver) = oneshot::channel();
+    let job = Arc::new(Lock::new(Some(move || drop(sender.send(work())))));
+    let run_once = move || {
+        let job = job.lock().take();
+        job.map(|job| panic::catch_unwind(panic::AssertUnwindSafe(job)));
+    };
+    if thread::Builder::new().name("ferropty-work".into()).spawn(run_once.clone()).is_err() {
+        run_once();
+    }
+    receiver.await.unwrap_or_else(|_| Err(Error::internal()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::block_on;
+
+    #[test]
+    fn a_panic_in_blocking_work_becomes_an_error() {
+        let outcome = block_on(blocking::<()>(|| panic!("on purpose")));
+        assert_eq!(outcome.unwrap_err().code, "ERR_PTY_INTERNAL");
+        assert_eq!(block_on(blocking(|| Ok(7))), Ok(7));
+    }
+}

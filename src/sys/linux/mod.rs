@@ -1,0 +1,49 @@
+//! What `unix` needs from Linux.
+
+mod clone;
+mod pidfd;
+mod ports;
+mod procfs;
+
+use std::ffi::{c_int, c_short, c_uint};
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use nix::errno::Errno;
+use nix::sys::termios::SpecialCharacterIndices;
+
+pub use self::clone::start_natively;
+pub use self::pidfd::{ExitWatch, signal_if};
+pub use self::ports::listening_ports;
+pub use self::procfs::{all_pids, describe, parent_if_running, title};
+use super::unix::launch::start::Method;
+
+pub const LAUNCH_METHOD: Method = Method::Native;
+pub const CHANGES_IDENTITY: bool = true;
+pub const DEFAULT_PATH: &str = "/bin:/usr/bin";
+pub const EXIT_REVOKES_TERMINAL: bool = false;
+pub const EXTRA_CONTROL_CHARACTERS: &[(SpecialCharacterIndices, u8)] = &[];
+pub const MAX_PAGES_PER_ARGUMENT: usize = 32;
+/// musl answers with a constant, far below what the kernel takes.
+pub const IS_ARG_MAX_EXACT: bool = cfg!(target_env = "gnu");
+pub const POSIX_SPAWN_FLAGS: c_short = 0;
+pub const WATCH_SYSCALL: &str = "epoll_ctl";
+
+/// node-pty's words, which programs look for.
+pub const NO_TERMINAL_PREFIX: &str = "forkpty(3) failed.";
+pub const OUT_OF_TERMINALS: &str = "ENOSPC";
+pub const TERMINAL_LIMIT_SETTING: &str = "kernel.pty.max";
+
+pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
+    let mut number: c_uint = 0;
+    // SAFETY: `master` is open, and TIOCGPTN writes one `c_uint`.
+    Errno::result(unsafe { libc::ioctl(master.as_raw_fd(), libc::TIOCGPTN, &mut number) })?;
+    Ok(format!("/dev/pts/{number}"))
+}
+
+/// # Safety
+///
+/// `actions` must be initialized.
+pub unsafe fn inherit_in_spawn(actions: *mut libc::posix_spawn_file_actions_t, fd: c_int) -> c_int {
+    // SAFETY: the caller's promise. Duplicating onto itself clears close-on-exec.
+    unsafe { libc::posix_spawn_file_actions_adddup2(actions, fd, fd) }
+}

@@ -1,0 +1,121 @@
+//! Processes, as `/proc` shows them. Any of them may vanish mid-read, which just gives `None`.
+
+use std::{fs, io};
+
+use nix::unistd::{Pid, SysconfVar, sysconf};
+
+use crate::sys::ProcessInfo;
+
+/// The kernel cuts names to this many bytes.
+const NAME_LIMIT: usize = 15;
+
+pub fn all_pids() -> io::Result<Vec<Pid>> {
+    let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
+    Ok(names.filter_map(|name| name.to_str()?.parse().ok()).map(Pid::from_raw).collect())
+}
+
+pub fn parent_if_running(pid: Pid) -> Option<Pid> {
+    Stat::of_running(pid).map(|stat| Pid::from_raw(stat.parent.cast_signed()))
+}
+
+pub fn title(pid: Pid) -> Option<String> {
+    let command_line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    command_line.split(|&byte| byte == 0).next().map(lossy)
+}
+
+pub fn describe(pid: Pid) -> Option<ProcessInfo> {
+    let stat = Stat::of_running(pid)?;
+    let command_line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+    let words = command_line.strip_suffix(b"\0").unwrap_or(&command_line).split(|&byte| byte == 0);
+    let setting = |name| sysconf(name).ok().flatten().map(i64::unsigned_abs);
+    Some(ProcessInfo {
+        pid: pid.as_raw().unsigned_abs(),
+        ppid: stat.parent,
+        name: lossy(whole_name(&stat.name, words.clone())),
+        argv: (!command_line.is_empty()).then(|| words.map(lossy).collect()),
+        cwd: fs::read_link(format!("/proc/{pid}/cwd"))
+            .ok()
+            .map(|path| path.to_string_lossy().into_owned()),
+        cpu_ms: setting(SysconfVar::CLK_TCK)
+            .map(|rate| stat.cpu_ticks as f64 * 1000.0 / rate as f64),
+        rss_bytes: setting(SysconfVar::PAGE_SIZE).map(|size| stat.resident_pages * size),
+    })
+}
+
+/// Restores a name that was cut, from the path of the program or of its script.
+fn whole_name<'a>(name: &'a [u8], argv: impl Iterator<Item = &'a [u8]>) -> &'a [u8] {
+    let mut file_names = argv.take(2).filter_map(|path| path.rsplit(|&byte| byte == b'/').next());
+    file_names.find(|whole| name.len() == NAME_LIMIT && whole.starts_with(name)).unwrap_or(name)
+}
+
+fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct Stat {
+    name: Vec<u8>,
+    is_running: bool,
+    parent: u32,
+    cpu_ticks: u64,
+    resident_pages: u64,
+}
+
+impl Stat {
+    fn of_running(pid: Pid) -> Option<Self> {
+        Self::parse(&fs::read(format!("/proc/{pid}/stat")).ok()?).filter(|stat| stat.is_running)
+    }
+
+    /// The name may hold any bytes, brackets included, so it ends at the last `)`.
+    fn parse(line: &[u8]) -> Option<Self> {
+        let name_start = line.iter().position(|&byte| byte == b'(')? + 1;
+        let name_end = line.iter().rposition(|&byte| byte == b')')?;
+        let fields: Vec<&str> =
+            str::from_utf8(&line[name_end + 1..]).ok()?.split_ascii_whitespace().collect();
+        // Numbered as in proc_pid_stat(5), where the state is the third.
+        let number = |position: usize| fields.get(position - 3)?.parse::<u64>().ok();
+        Some(Self {
+            name: line.get(name_start..name_end)?.to_vec(),
+            // A process whose first thread has ended shows as a zombie while the others run.
+            is_running: !matches!(*fields.first()?, "Z" | "X") || number(20)? > 1,
+            parent: number(4)?.try_into().ok()?,
+            cpu_ticks: number(14)? + number(15)?,
+            resident_pages: number(24)?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn line(name: &[u8], state: char, threads: u8) -> Vec<u8> {
+        let rest = format!(") {state} 7 1 1 0 -1 0 0 0 0 0 30 12 0 0 20 0 {threads} 0 5 6 99 0\n");
+        [b"42 (", name, rest.as_bytes()].concat()
+    }
+
+    #[test]
+    fn a_name_may_imitate_the_fields_after_it() {
+        let name = b"a) Z 1 (\xFF\n";
+        let expected = Stat {
+            name: name.to_vec(),
+            is_running: true,
+            parent: 7,
+            cpu_ticks: 42,
+            resident_pages: 99,
+        };
+        assert_eq!(Stat::parse(&line(name, 'S', 1)), Some(expected));
+    }
+
+    #[test]
+    fn a_zombie_runs_while_it_has_other_threads() {
+        assert!(!Stat::parse(&line(b"a", 'Z', 1)).unwrap().is_running);
+        assert!(Stat::parse(&line(b"a", 'Z', 2)).unwrap().is_running);
+    }
+
+    #[test]
+    fn a_line_that_was_cut_short_is_no_process() {
+        assert_eq!(Stat::parse(b""), None);
+        assert_eq!(Stat::parse(b"42 (a) S 7"), None);
+    }
+}

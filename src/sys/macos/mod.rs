@@ -1,0 +1,1 @@
+//! What `unix` needs from macOS.

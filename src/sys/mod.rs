@@ -1,0 +1,21 @@
+//! Everything that differs by platform. Each back end offers the same names, so nothing above this
+//! module needs a `cfg`.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+mod types;
+#[cfg(unix)]
+mod unix;
+
+#[cfg(unix)]
+use unix as platform;
+
+pub use self::platform::{
+    Child, EXEC_SYSCALL, InterruptWatch, LINGER, MAX_TAIL_LENGTH, Master, PipeReader, PipeWriter,
+    SIGHUP, SIGKILL, check_signal, describe_error, find_program, is_env_name, launch_on_pipes,
+    launch_on_terminal, prepare_io_thread, raw, real_folder, same_env_name, same_path,
+    set_addon_folder,
+};
+pub use self::types::{Modes, OnPipes, OnTerminal, Port, ProcessInfo, Size, TerminalSpec};

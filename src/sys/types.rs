@@ -1,0 +1,73 @@
+//! The plain data that crosses between the core and the back ends.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use super::{Child, Master, PipeReader, PipeWriter};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub struct Size {
+    pub cols: u16,
+    pub rows: u16,
+    pub pixel_width: u16,
+    pub pixel_height: u16,
+}
+
+#[derive(Debug, Default, Clone)]
+#[allow(dead_code, reason = "each platform reads its own settings")]
+pub struct TerminalSpec {
+    pub size: Size,
+    /// Unix: lets the line editor erase whole UTF-8 characters.
+    pub is_utf8: bool,
+    /// Windows: the console starts by asking where the cursor is.
+    pub inherits_cursor: bool,
+    /// Windows: a conpty.dll to use in place of the system's console.
+    pub conpty_dll: Option<String>,
+}
+
+pub struct OnTerminal {
+    pub child: Arc<Child>,
+    pub master: Master,
+    pub stdin: Option<PipeWriter>,
+    /// Set when the child came to be but could not become the program. It has exited with 1.
+    pub failure: Option<Error>,
+}
+
+impl OnTerminal {
+    pub fn running(mut self) -> Result<Self> {
+        self.failure.take().map_or(Ok(self), Err)
+    }
+}
+
+pub struct OnPipes {
+    pub child: Arc<Child>,
+    pub stdin: Option<PipeWriter>,
+    pub stdout: PipeReader,
+    pub stderr: PipeReader,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Modes {
+    pub echo: bool,
+    pub canonical: bool,
+}
+
+/// The optional fields are absent where the OS will not tell.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct ProcessInfo {
+    pub pid: u32,
+    pub ppid: u32,
+    pub name: String,
+    pub argv: Option<Vec<String>>,
+    pub cwd: Option<String>,
+    pub cpu_ms: Option<f64>,
+    pub rss_bytes: Option<u64>,
+}
+
+/// A TCP socket on which a process listens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Port {
+    pub pid: u32,
+    pub address: SocketAddr,
+}

@@ -1,0 +1,179 @@
+//! Starts a child on a terminal or on pipes. Every call here needs the reactor's context.
+
+mod descriptors;
+mod helper;
+pub mod in_child;
+pub mod start;
+mod strings;
+mod wire;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+use std::sync::Arc;
+
+use nix::errno::Errno;
+use nix::unistd::{self, AccessFlags, Uid, User};
+
+use self::descriptors::Descriptors;
+pub use self::descriptors::move_clear_of;
+use self::in_child::{NONE, Plan, Settings, Step};
+pub use self::start::set_addon_folder;
+use self::start::{METHOD, Method, Started};
+use self::strings::CommandStrings;
+use super::pair::Pair;
+use super::{Child, EXEC_SYSCALL, Master, PipeReader, PipeWriter, os};
+use crate::command::{Command, Purpose};
+use crate::error::{During, Error, Result};
+use crate::sys::{OnPipes, OnTerminal, TerminalSpec};
+
+pub fn launch_on_terminal(
+    command: &Command,
+    spec: &TerminalSpec,
+    pipes_input: bool,
+) -> Result<OnTerminal> {
+    let strings = CommandStrings::new(command)?;
+    let pair = Pair::open(spec.size)?;
+    pair.set_modes(spec.is_utf8)?;
+    let master = Master::new(pair)?;
+    let input = pipes_input.then(input_pipe).transpose()?;
+
+    let (child, failure) = master.with_slave(|slave| {
+        let stdin = input.as_ref().map_or(slave, |(theirs, _)| theirs.as_fd());
+        let (child, failure) = launch(command, &strings, [stdin, slave, slave], Some(slave))?;
+        if let Some(Failure { step, errno }) = failure {
+            let _ = unistd::write(slave, complaint(step, errno).as_bytes());
+        }
+        Ok((child, failure.map(|failure| failure.explain(command))))
+    })?;
+    Ok(OnTerminal { child, master, stdin: input.map(|(_, ours)| ours), failure })
+}
+
+pub fn launch_on_pipes(command: &Command, pipes_input: bool) -> Result<OnPipes> {
+    let strings = CommandStrings::new(command)?;
+    let (their_stdin, stdin) = match pipes_input {
+        true => input_pipe().map(|(theirs, ours)| (theirs, Some(ours)))?,
+        false => (File::open("/dev/null").during("open")?.into(), None),
+    };
+    let (their_stdout, stdout) = output_pipe()?;
+    let (their_stderr, stderr) = output_pipe()?;
+    let stdio = [&their_stdin, &their_stdout, &their_stderr].map(AsFd::as_fd);
+    match launch(command, &strings, stdio, None)? {
+        (child, None) => Ok(OnPipes { child, stdin, stdout, stderr }),
+        (_, Some(failure)) => Err(failure.explain(command)),
+    }
+}
+
+fn input_pipe() -> Result<(OwnedFd, PipeWriter)> {
+    let (theirs, ours) = io::pipe().during("pipe")?;
+    Ok((theirs.into(), PipeWriter::from_owned_fd(ours.into()).during(os::WATCH_SYSCALL)?))
+}
+
+fn output_pipe() -> Result<(OwnedFd, PipeReader)> {
+    let (ours, theirs) = io::pipe().during("pipe")?;
+    Ok((theirs.into(), PipeReader::from_owned_fd(ours.into()).during(os::WATCH_SYSCALL)?))
+}
+
+fn launch(
+    command: &Command,
+    strings: &CommandStrings,
+    stdio: [BorrowedFd<'_>; 3],
+    terminal: Option<BorrowedFd<'_>>,
+) -> Result<(Arc<Child>, Option<Failure>)> {
+    let identity = identity(command)?;
+    let is_run = command.purpose == Purpose::Run;
+    let lifeline = is_run.then(io::pipe).transpose().during("pipe")?;
+    let lifeline = lifeline.map(|(read, write)| [OwnedFd::from(read), write.into()]);
+
+    // A cwd that is not there is the child's to report, and must not be blamed on a redirect.
+    let cwd = Path::new(&command.cwd);
+    let cwd_problem = match command.redirects.is_empty() {
+        true => None,
+        false => unistd::access(&cwd.join("."), AccessFlags::X_OK).err(),
+    };
+    let mut descriptors = Descriptors::new(stdio);
+    for (index, redirect) in command.redirects.iter().enumerate().filter(|_| cwd_problem.is_none())
+    {
+        let blame = |error: Error| error.prefixed(&format!("redirects[{index}]:"));
+        descriptors.apply(redirect, cwd, terminal).map_err(blame)?;
+    }
+
+    let (programs, envp) = (strings.programs.pointers(), strings.env.null_terminated());
+    let Started { pid, failure } = start::start(&mut Plan {
+        settings: Settings {
+            report: NONE,
+            terminal: terminal.map_or(NONE, |fd| fd.as_raw_fd()),
+            lifeline: lifeline
+                .as_ref()
+                .map_or([NONE; 2], |ends| ends.each_ref().map(AsRawFd::as_raw_fd)),
+            needs_guard: *METHOD != Method::Native,
+            identity,
+            runs_scripts: !is_run,
+        },
+        moves: &descriptors.commit()?,
+        cwd: strings.cwd.pointers()[0],
+        // Should the cwd appear just now, the program still must not run without its redirects.
+        programs: if cwd_problem.is_none() { &programs } else { &[] },
+        argv: &mut strings.argv.null_terminated(),
+        envp: envp.as_ptr(),
+    })?;
+
+    let child = Arc::new(Child::new(pid, lifeline, failure.is_some()));
+    match failure {
+        Some((_, Errno::E2BIG)) => Err(command.too_large("the system's limit")),
+        failure => Ok((child, failure.map(|(step, errno)| Failure { step, errno }))),
+    }
+}
+
+/// As in node-pty, a group alone changes nothing, and neither does anything on macOS.
+fn identity(command: &Command) -> Result<Option<[u32; 2]>> {
+    match (command.uid.filter(|_| os::CHANGES_IDENTITY), command.gid) {
+        (None, _) => Ok(None),
+        (Some(uid), Some(gid)) => Ok(Some([uid, gid])),
+        (Some(uid), None) if uid == Uid::effective().as_raw() => Ok(None),
+        (Some(uid), None) => match User::from_uid(uid.into()) {
+            Ok(Some(user)) => Ok(Some([uid, user.gid.as_raw()])),
+            _ => Err(Error::invalid_argument(format!(
+                "uid {uid} has no account to take a group from: pass gid as well"
+            ))),
+        },
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Failure {
+    step: Step,
+    errno: Errno,
+}
+
+impl Failure {
+    fn explain(self, command: &Command) -> Error {
+        let error = Error::os(syscall(self.step), self.errno);
+        match self.step {
+            Step::Exec => error.with_path(&command.file),
+            Step::Chdir => error.with_path(&command.cwd),
+            _ => error,
+        }
+    }
+}
+
+fn syscall(step: Step) -> &'static str {
+    match step {
+        Step::Setsid => "setsid",
+        Step::Ioctl => "ioctl",
+        Step::Fork => "fork",
+        Step::Setgroups => "setgroups",
+        Step::Setgid => "setgid",
+        Step::Setuid => "setuid",
+        Step::Chdir => "chdir",
+        Step::Dup2 => "dup2",
+        Step::Exec => EXEC_SYSCALL,
+    }
+}
+
+/// The line that node-pty's child prints, word for word.
+fn complaint(step: Step, errno: Errno) -> String {
+    let manual_section = if step == Step::Exec { 3 } else { 2 };
+    format!("{}({manual_section}) failed.: {}\n", syscall(step), errno.desc())
+}

@@ -1,0 +1,91 @@
+//! What Linux and macOS share. The rest is behind `os`.
+
+mod child;
+mod interrupt;
+pub(super) mod launch;
+mod master;
+mod pair;
+mod program;
+pub mod raw;
+mod session;
+
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+pub use libc::{SIGHUP, SIGKILL};
+use nix::errno::Errno;
+use nix::sys::signal::{SigSet, Signal};
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
+pub use tokio::net::unix::pipe::{Receiver as PipeReader, Sender as PipeWriter};
+
+pub use self::child::{Child, peek_exit};
+pub use self::interrupt::InterruptWatch;
+pub use self::launch::{launch_on_pipes, launch_on_terminal, set_addon_folder};
+pub use self::master::Master;
+pub use self::program::find_program;
+#[cfg(target_os = "linux")]
+use super::linux as os;
+#[cfg(target_os = "macos")]
+use super::macos as os;
+use crate::error::{Error, Result};
+
+pub const EXEC_SYSCALL: &str = "execvp";
+/// How long descendants may keep the terminal after the child's exit. We promise 200 ms.
+pub const LINGER: Duration = Duration::from_millis(180);
+/// Several times what any kernel buffers for a terminal.
+pub const MAX_TAIL_LENGTH: usize = 256 * 1024;
+
+/// The error's code and what it means.
+pub fn describe_error(error: &io::Error) -> (String, String) {
+    match error.raw_os_error().map(Errno::from_raw) {
+        Some(errno) => (format!("{errno:?}"), errno.desc().to_owned()),
+        None => ("UNKNOWN".to_owned(), error.to_string()),
+    }
+}
+
+/// Makes a write to a closed pipe an error, whatever the host does about SIGPIPE.
+pub fn prepare_io_thread() {
+    let _ = SigSet::from(Signal::SIGPIPE).thread_block();
+}
+
+pub fn check_signal(signal: i32) -> Result<()> {
+    if (0..=launch::in_child::LAST_SIGNAL).contains(&signal) {
+        return Ok(());
+    }
+    Err(Error::invalid_argument(format!("signal {signal} does not exist on this system")))
+}
+
+pub fn is_env_name(name: &str) -> bool {
+    !name.is_empty() && !name.contains('=')
+}
+
+pub fn same_env_name(one: &str, other: &str) -> bool {
+    one == other
+}
+
+pub fn same_path(one: &Path, other: &Path) -> bool {
+    one == other
+}
+
+pub fn real_folder(folder: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(folder)
+}
+
+/// Registers `fd` with the reactor, whose context this needs.
+pub fn watch(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
+    // SAFETY: the `AsyncFd` owns the descriptor, which we never replace.
+    Ok(unsafe { AsyncFd::register_with_interest(fd, interest) }?)
+}
+
+/// Repeats a system call that a signal interrupted.
+fn retry<T>(mut call: impl FnMut() -> nix::Result<T>) -> nix::Result<T> {
+    loop {
+        match call() {
+            Err(Errno::EINTR) => {}
+            result => return result,
+        }
+    }
+}

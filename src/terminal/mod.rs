@@ -1,0 +1,261 @@
+//! One terminal and the child on it.
+//!
+//! The consumer pulls: it is told that there is something to take, and takes events one by one.
+//! Once the child is gone, every method here is a no-op that makes no system call.
+
+mod inbox;
+mod outbox;
+mod pacer;
+mod reader;
+mod state;
+mod supervisor;
+mod writer;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::inbox::Inbox;
+pub use self::outbox::Backlog;
+use self::outbox::Outbox;
+use self::state::{Shared, State};
+use crate::command::Command;
+use crate::error::{During, Result};
+use crate::exit::Exit;
+use crate::sys::{self, Child, Master, Modes, OnTerminal, ProcessInfo, Size, TerminalSpec};
+use crate::text::Chunk;
+use crate::{reactor, sweep};
+
+/// Called, from any thread, when there is an event to take. Not called again until one is taken.
+pub type Announce = Box<dyn Fn() + Send + Sync>;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Event {
+    Data(Chunk),
+    /// The input that made `write` return false has all been written.
+    Drain,
+    Exit(Exit),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// Whether output is decoded as UTF-8 or passed on as bytes.
+    pub is_text: bool,
+    pub backlog: Backlog,
+    pub max_pending_input: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Target {
+    Process,
+    Foreground,
+    All,
+}
+
+/// The owner's handle. Dropping it hangs up on a child that still lives; the reaping goes on.
+pub struct Terminal {
+    shared: Arc<Shared>,
+    pid: u32,
+    name: Option<String>,
+}
+
+impl Terminal {
+    /// Launches `command`. A program that cannot be started is reported through the exit event.
+    pub fn spawn(
+        command: &Command,
+        spec: &TerminalSpec,
+        options: Options,
+        announce: Announce,
+    ) -> Result<Self> {
+        let _context = reactor::handle()?.enter();
+        Ok(Self::drive(sys::launch_on_terminal(command, spec, false)?, options, announce))
+    }
+
+    /// Launches `command`, and fails if the program cannot be started.
+    pub fn try_spawn(
+        command: &Command,
+        spec: &TerminalSpec,
+        options: Options,
+        announce: Announce,
+    ) -> Result<Self> {
+        let _context = reactor::handle()?.enter();
+        Ok(Self::drive(
+            sys::launch_on_terminal(command, spec, false)?.running()?,
+            options,
+            announce,
+        ))
+    }
+
+    /// Takes charge of a launched child. Needs the reactor's context.
+    pub fn drive(launched: OnTerminal, options: Options, announce: Announce) -> Self {
+        let OnTerminal { child, master, failure, .. } = launched;
+        let (pid, name) = (child.pid(), master.name());
+        let master = Arc::new(master);
+        let state = State::new(
+            Arc::clone(&master),
+            Arc::clone(&child),
+            Outbox::new(options.backlog, options.is_text),
+            Inbox::new(options.max_pending_input),
+        );
+        let shared = Arc::new(Shared::new(state, announce));
+        tokio::spawn(supervisor::supervise(
+            Arc::clone(&shared),
+            master,
+            child,
+            failure.map(Box::new),
+        ));
+        Self { shared, pid, name }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// The path of the child's side, where there is one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    pub fn fd(&self) -> i32 {
+        self.shared.state.lock().master.as_ref().map_or(-1, |master| master.fd())
+    }
+
+    pub fn dropped_bytes(&self) -> u64 {
+        self.shared.state.lock().outbox.dropped_bytes()
+    }
+
+    /// How much output waits to be taken.
+    pub fn unread_length(&self) -> usize {
+        self.shared.state.lock().outbox.length()
+    }
+
+    /// The next event, with data cut to about `max_length`.
+    pub fn take(&self, max_length: usize) -> Option<Event> {
+        self.change_flow(|state| state.take_event(max_length))
+    }
+
+    /// Ends the backlog: from now on output is offered to the consumer.
+    pub fn listen(&self) {
+        self.change_flow(|state| state.outbox.listen());
+    }
+
+    /// Offers the exit once more, after any output that is left, for a listener that came late.
+    pub fn repeat_exit(&self) {
+        self.shared.update(State::repeat_exit);
+    }
+
+    pub fn set_paused(&self, is_paused: bool) {
+        self.change_flow(|state| state.outbox.is_paused = is_paused);
+    }
+
+    /// Passes output on as bytes from now on.
+    pub fn stop_decoding(&self) {
+        self.shared.update(|state| state.outbox.is_text = false);
+    }
+
+    /// Wakes the reader if `change` made room for it.
+    fn change_flow<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        self.shared.update(|state| {
+            let was_full = state.outbox.room() == 0;
+            let result = change(state);
+            if was_full && state.outbox.room() > 0 {
+                self.shared.changed.notify_one();
+            }
+            result
+        })
+    }
+
+    /// Writes what fits at once and queues the rest. Returns whether more is welcome.
+    pub fn write(&self, bytes: Vec<u8>) -> Result<bool> {
+        self.shared.update(|state| {
+            let Some(master) = state.live_master() else { return Ok(false) };
+            state.inbox.push(bytes)?;
+            if state.writer.is_none() && !state.inbox.is_empty() {
+                state.expects_echo = true;
+                // Whatever is not written now, for whatever reason, is the writer task's to retry.
+                let _ = writer::write_some(&master, &mut state.inbox);
+                if !state.inbox.is_empty() {
+                    let task = writer::empty_inbox(Arc::clone(&self.shared), master);
+                    state.writer = Some(reactor::handle()?.spawn(task).abort_handle());
+                }
+            }
+            Ok(state.inbox.invites_more())
+        })
+    }
+
+    pub fn resize(&self, size: Size) -> Result<()> {
+        self.master().map_or(Ok(()), |master| master.resize(size).during("resize"))
+    }
+
+    pub fn clear(&self) {
+        if let Some(master) = self.master() {
+            master.clear();
+        }
+    }
+
+    /// Closes the terminal and discards its unread output. The exit is still reported.
+    pub fn close(&self) {
+        self.shared.close();
+        self.shared.update(|state| state.outbox.clear());
+    }
+
+    /// Returns whether anybody was there to get the signal.
+    pub fn signal(&self, signal: i32, target: Target) -> Result<bool> {
+        let Some(child) = self.child() else { return Ok(false) };
+        match target {
+            Target::Process => child.signal(signal),
+            Target::All => child.signal_all(signal),
+            Target::Foreground => {
+                self.master().map_or(Ok(false), |master| master.signal_foreground(&child, signal))
+            }
+        }
+    }
+
+    /// Ends everything on the terminal. The future completes when they are all gone.
+    pub fn terminate(
+        &self,
+        signal: i32,
+        grace: Duration,
+    ) -> Result<impl Future<Output = ()> + use<>> {
+        sys::check_signal(signal)?;
+        // Also just after the child's exit, while its descendants keep the terminal open.
+        let child = self.shared.state.lock().child.clone();
+        let shared = Arc::clone(&self.shared);
+        Ok(async move {
+            let Some(child) = child else { return };
+            sweep::terminate(&child, signal, grace).await;
+            // A child that we may not signal, such as sudo, can still be hung up on.
+            if child.signal(sys::SIGKILL).is_err() {
+                shared.close();
+            }
+        })
+    }
+
+    pub fn foreground(&self) -> Option<ProcessInfo> {
+        self.master()?.foreground(&*self.child()?)
+    }
+
+    /// What node-pty calls `process`.
+    pub fn title(&self) -> Option<String> {
+        self.master()?.title()
+    }
+
+    pub fn modes(&self) -> Result<Option<Modes>> {
+        self.master().map(|master| master.modes()).transpose()
+    }
+
+    /// The child, while it lives. Holding it keeps its pid from being reused.
+    pub fn child(&self) -> Option<Arc<Child>> {
+        self.shared.state.lock().live_child()
+    }
+
+    fn master(&self) -> Option<Arc<Master>> {
+        self.shared.state.lock().live_master()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        let _ = self.signal(sys::SIGHUP, Target::Process);
+        self.close();
+    }
+}

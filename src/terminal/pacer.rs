@@ -1,0 +1,55 @@
+//! Decides when output is handed over: at once while a terminal is quiet, in batches in a flood.
+
+use std::future;
+use std::pin::Pin;
+use std::time::Duration;
+
+use tokio::time::{Instant, Sleep, sleep};
+
+/// Output that follows a handover this closely continues a burst.
+const BURST_GAP: Duration = Duration::from_millis(1);
+/// A burst of this many handovers is a flood. An echo, a reply and a prompt stay below it.
+const FLOOD_HANDOVERS: u8 = 4;
+/// tokio rounds up to the next millisecond, so output is held for 1 to 2 ms.
+const HOLD: Duration = Duration::from_millis(1);
+
+#[derive(Default)]
+pub struct Pacer {
+    last_handover: Option<Instant>,
+    burst: u8,
+    /// Runs while output is being held.
+    timer: Option<Pin<Box<Sleep>>>,
+}
+
+impl Pacer {
+    /// Whether output that has just been read should wait for more.
+    pub fn should_hold(&mut self, is_echo: bool) -> bool {
+        if is_echo {
+            self.burst = 0;
+            return false;
+        }
+        if self.timer.is_none() {
+            if self.last_handover.is_none_or(|last| last.elapsed() > BURST_GAP) {
+                self.burst = 0;
+            }
+            if self.burst >= FLOOD_HANDOVERS {
+                self.timer = Some(Box::pin(sleep(HOLD)));
+            }
+        }
+        self.timer.is_some()
+    }
+
+    /// Completes when held output has waited long enough.
+    pub async fn due(&mut self) {
+        match &mut self.timer {
+            Some(timer) => timer.await,
+            None => future::pending().await,
+        }
+    }
+
+    pub fn handed_over(&mut self) {
+        self.timer = None;
+        self.last_handover = Some(Instant::now());
+        self.burst = self.burst.saturating_add(1);
+    }
+}

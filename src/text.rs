@@ -1,0 +1,133 @@
+//! Output in the forms that a JavaScript engine can take with one copy.
+//!
+//! Decoding keeps no state. Bytes are cut only where no character can be split, so decoding the
+//! pieces gives the same text as decoding the whole, replacement characters included.
+
+use encoding_rs::mem;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Chunk {
+    Bytes(Vec<u8>),
+    Ascii(Vec<u8>),
+    Utf16(Vec<u16>),
+}
+
+impl Chunk {
+    /// Decodes UTF-8 by the WHATWG rules, as Node does.
+    pub fn decode(bytes: Vec<u8>) -> Self {
+        if mem::is_ascii(&bytes) {
+            return Self::Ascii(bytes);
+        }
+        let mut units = vec![0; bytes.len() + 1];
+        let length = mem::convert_utf8_to_utf16(&bytes, &mut units);
+        units.truncate(length);
+        Self::Utf16(units)
+    }
+
+    /// The `length` that JavaScript will see.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Bytes(bytes) | Self::Ascii(bytes) => bytes.len(),
+            Self::Utf16(units) => units.len(),
+        }
+    }
+
+    /// Adds `next` to the end, or gives it back if one is text and the other is not.
+    pub fn append(&mut self, next: Self) -> Option<Self> {
+        let widen = |ascii: &[u8]| ascii.iter().copied().map(u16::from).collect::<Vec<_>>();
+        match (&mut *self, next) {
+            (Self::Bytes(ours), Self::Bytes(more)) | (Self::Ascii(ours), Self::Ascii(more)) => {
+                ours.extend(more);
+            }
+            (Self::Utf16(ours), Self::Utf16(more)) => ours.extend(more),
+            (Self::Utf16(ours), Self::Ascii(more)) => ours.extend(widen(&more)),
+            (Self::Ascii(ours), Self::Utf16(more)) => {
+                *self = Self::Utf16([widen(ours), more].concat())
+            }
+            (_, next) => return Some(next),
+        }
+        None
+    }
+
+    /// Keeps the first `length` units, or one more to finish a character, and returns any rest.
+    pub fn split_off(&mut self, length: usize) -> Option<Self> {
+        match self {
+            Self::Bytes(bytes) => split_off(bytes, length).map(Self::Bytes),
+            Self::Ascii(bytes) => split_off(bytes, length).map(Self::Ascii),
+            Self::Utf16(units) => {
+                let mid_pair = matches!(units.get(length), Some(0xDC00..=0xDFFF));
+                split_off(units, length + usize::from(mid_pair)).map(Self::Utf16)
+            }
+        }
+    }
+}
+
+fn split_off<T>(items: &mut Vec<T>, length: usize) -> Option<Vec<T>> {
+    (length < items.len()).then(|| items.split_off(length))
+}
+
+fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// The length of `bytes` without a last character that more bytes could still complete.
+pub fn complete_length(bytes: &[u8]) -> usize {
+    let mut tail = bytes.len().saturating_sub(3)..bytes.len();
+    let Some(start) = tail.rfind(|&at| !is_continuation(bytes[at])) else { return bytes.len() };
+    match str::from_utf8(&bytes[start..]) {
+        Err(error) if error.error_len().is_none() => start,
+        _ => bytes.len(),
+    }
+}
+
+/// The first position from `at` on that is not inside a character.
+pub fn next_boundary(bytes: &[u8], at: usize) -> usize {
+    at + bytes.iter().skip(at).take(3).take_while(|&&byte| is_continuation(byte)).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{awkward_bytes, seeded, text_of};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn pieces_decode_as_the_whole_does(reads in prop::collection::vec(awkward_bytes(), 0..8)) {
+            let mut joined = Chunk::decode(Vec::new());
+            let mut pending = Vec::new();
+            for read in &reads {
+                pending.extend(read);
+                let rest = pending.split_off(complete_length(&pending));
+                prop_assert_eq!(joined.append(Chunk::decode(pending)), None);
+                pending = rest;
+            }
+            joined.append(Chunk::decode(pending));
+            let whole = reads.concat();
+            prop_assert_eq!(text_of(&joined), String::from_utf8_lossy(&whole));
+        }
+
+        #[test]
+        fn splitting_text_keeps_characters_whole(text in "[a語🦀]{0,12}", length in 1..20usize) {
+            let mut front = Chunk::decode(text.clone().into_bytes());
+            let rest = front.split_off(length);
+            prop_assert!(front.len() <= length + 1);
+            prop_assert_eq!(text_of(&front) + &rest.as_ref().map(text_of).unwrap_or_default(), text);
+        }
+    }
+
+    #[test]
+    fn bytes_that_can_never_be_valid_are_not_held_back() {
+        assert_eq!(complete_length(b"a\xE2\x82"), 1);
+        assert_eq!(complete_length(b"a\xED\xA0"), 3);
+        assert_eq!(complete_length(b"a\xFF"), 2);
+    }
+
+    #[test]
+    fn a_byte_order_mark_is_kept() {
+        assert_eq!(text_of(&Chunk::decode("\u{FEFF}a".into())), "\u{FEFF}a");
+    }
+}
