@@ -7,8 +7,8 @@ export interface Command {
   args: string[];
   commandLine?: string;
   argv0?: string;
-  /** Names and values in turn. */
-  env: string[];
+  /** Later entries win, and `undefined` removes. Other values are turned into strings. */
+  env: [string, unknown][];
   cwd: string;
   redirects?: Redirect[];
   uid?: number;
@@ -64,7 +64,7 @@ export interface Outcome {
 }
 
 export interface Doorbell {
-  next(): number;
+  next(isFirstOfRing: boolean): number;
   rearm(): void;
   keepAlive(isWanted: boolean): void;
 }

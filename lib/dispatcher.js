@@ -25,11 +25,12 @@ const newId = () => ++lastId;
 const rearm = () => doorbell().rearm();
 
 function answer() {
+  let id = doorbell().next(true);
   try {
-    for (let id = doorbell().next(); id !== 0; id = doorbell().next()) receivers.get(id)?.receive();
+    for (; id > 0; id = doorbell().next(false)) receivers.get(id)?.receive();
   } finally {
     // Only after timers and I/O have had their turn may the bell ring again.
-    setImmediate(rearm);
+    if (id !== 0) setImmediate(rearm);
   }
 }
 

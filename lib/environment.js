@@ -1,9 +1,8 @@
 'use strict';
-// The child's environment, by `envMode`.
+// The child's environment by `envMode`, as entries for the addon to apply in order.
 
 const check = require('./check');
-
-/** @typedef {Readonly<Record<string, unknown>>} Env */
+const { invalidArgument } = require('./errors');
 
 const MODES = /** @type {const} */ (['replace', 'merge', 'essential', 'exact']);
 const ESSENTIAL = [
@@ -18,57 +17,47 @@ const ESSENTIAL = [
 ];
 /** These describe the host's terminal, and would mislead a program on another one. */
 const HOST_TERMINAL = ['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'TERMCAP', 'COLUMNS', 'LINES'];
+/** @type {[string, undefined][]} */
+const WITHOUT_HOST_TERMINAL = HOST_TERMINAL.map((name) => [name, undefined]);
 
 /**
  * @param {import('../index').SpawnOptions} options
  * @param {string} cwd
  * @param {boolean} hasTerminal
- * @returns {{ env: string[], name: string }} `env` holds names and values in turn.
+ * @returns {{ env: [string, unknown][], name: string }} `name` is the terminal's type.
  */
-function childEnvironment(options, cwd, hasTerminal) {
-  const mode = check.oneOf('envMode', options.envMode ?? 'replace', MODES);
-  const given = options.env ? check.type('env', options.env, 'object') : undefined;
-  if (Array.isArray(given)) throw check.refuse('env', 'an array', 'an object of names and values');
-  const isHosts = mode === 'replace' && (given === undefined || given === process.env);
-
-  /** @type {Map<string, string>} */
-  const variables = new Map();
-  if (isHosts || mode === 'merge') {
-    assign(variables, process.env, Object.keys(process.env));
-    if (hasTerminal && !check.isWindows) HOST_TERMINAL.forEach((name) => variables.delete(name));
+function childEnvironment({ env: given, envMode, name: chosenName }, cwd, hasTerminal) {
+  const mode = envMode === undefined ? 'replace' : check.oneOf('envMode', envMode, MODES);
+  if (given && Array.isArray(check.type('env', given, 'object'))) {
+    throw invalidArgument('env must be an object of names and values (not an array)');
   }
-  if (mode === 'essential') assign(variables, process.env, ESSENTIAL);
-  if (given && !isHosts) assign(variables, given, Object.keys(given));
+  if (chosenName && check.string('name', chosenName).includes('\0')) {
+    throw invalidArgument('name must not contain a NUL byte');
+  }
 
-  const chosenName = options.name && check.string('name', options.name);
-  const name = chosenName || variables.get('TERM') || (check.isWindows ? 'Windows Shell' : 'xterm');
+  const isHosts = mode === 'replace' && (!given || given === process.env);
+  const own = given && !isHosts ? given : {};
+  const inherited = inheritedEntries(isHosts ? 'merge' : mode, hasTerminal);
+  const term = Object.hasOwn(own, 'TERM') ? own.TERM : inherited.length > 0 && process.env.TERM;
+  const name = chosenName || String(term || (check.isWindows ? 'Windows Shell' : 'xterm'));
+
+  const env = inherited.concat(Object.entries(own));
   if (mode !== 'exact' && !check.isWindows) {
-    variables.set('PWD', cwd);
-    if (hasTerminal || chosenName) variables.set('TERM', name);
+    env.push(['PWD', cwd]);
+    if (hasTerminal || chosenName) env.push(['TERM', name]);
   }
-
-  /** @type {string[]} */
-  const env = [];
-  variables.forEach((value, key) => env.push(key, value));
   return { env, name };
 }
 
 /**
- * Later values win, and `undefined` removes.
- * @param {Map<string, string>} variables
- * @param {Env} source
- * @param {string[]} names
+ * @param {(typeof MODES)[number]} mode
+ * @param {boolean} hasTerminal
+ * @returns {[string, unknown][]}
  */
-function assign(variables, source, names) {
-  for (const name of names) {
-    const value = source[name];
-    if (check.isWindows) {
-      const twin = [...variables.keys()].find((key) => key.toUpperCase() === name.toUpperCase());
-      variables.delete(twin ?? name);
-    }
-    if (value === undefined) variables.delete(name);
-    else variables.set(name, String(value));
-  }
+function inheritedEntries(mode, hasTerminal) {
+  if (mode === 'essential') return ESSENTIAL.map((name) => [name, process.env[name]]);
+  if (mode !== 'merge') return [];
+  return Object.entries(process.env).concat(hasTerminal && !check.isWindows ? WITHOUT_HOST_TERMINAL : []);
 }
 
 module.exports = { childEnvironment };

@@ -52,9 +52,9 @@ function describeCommand(file, args, options, hasTerminal) {
  * @param {string} file
  * @param {SpawnOptions} options
  */
-function argv0(file, { argv0, login = false }) {
+function argv0(file, { argv0, login }) {
   const name = argv0 === undefined ? undefined : check.string('argv0', argv0);
-  return check.type('login', login, 'boolean') ? `-${name ?? file}` : name;
+  return login && check.type('login', login, 'boolean') ? `-${name ?? file}` : name;
 }
 
 /**
@@ -92,8 +92,8 @@ function redirect(name, entry) {
  */
 function describeTerminal(options, isUtf8) {
   return {
-    cols: check.size('cols', options.cols || DEFAULT_COLS),
-    rows: check.size('rows', options.rows || DEFAULT_ROWS),
+    cols: options.cols ? check.size('cols', options.cols) : DEFAULT_COLS,
+    rows: options.rows ? check.size('rows', options.rows) : DEFAULT_ROWS,
     isUtf8,
     inheritsCursor: Boolean(options.conptyInheritCursor),
     conptyDll: check.isWindows && options.useConptyDll ? findConptyDll(options.useConptyDll) : undefined,

@@ -60,8 +60,8 @@ function allowlist(allow) {
   // A relative folder in PATH would let whatever lies in the current directory pass for a tool.
   const folders = process.env.PATH?.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   const variables = { PATH: folders?.join(path.delimiter), PATHEXT: process.env.PATHEXT };
-  const env = Object.entries(variables).flatMap(([name, value]) => (value ? [name, value] : []));
-  return { file: '', args, env, cwd: path.parse(process.execPath).root };
+  const { root } = path.parse(process.execPath);
+  return describeCommand('', args, { env: variables, envMode: 'exact', cwd: root }, false).command;
 }
 
 module.exports = { describeRun };

@@ -1,5 +1,6 @@
 //! A launch, described. It is dropped as soon as the child runs, and the environment with it.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
@@ -77,7 +78,8 @@ impl Command {
 
     /// The child's value of an environment variable.
     pub fn var(&self, wanted: &str) -> Option<&str> {
-        let (_, value) = self.env.iter().rfind(|(name, _)| sys::same_env_name(name, wanted))?;
+        let (_, value) =
+            self.env.iter().find(|(name, _)| sys::env_key(name) == sys::env_key(wanted))?;
         Some(value)
     }
 
@@ -102,6 +104,16 @@ impl Command {
         );
         Error { syscall: Some(sys::EXEC_SYSCALL), ..Error::new("E2BIG", message) }
     }
+}
+
+/// Applies entries in order: a later one replaces an earlier one of its name, and `None` removes it.
+pub fn merge_env(entries: Vec<(String, Option<String>)>) -> Vec<(String, String)> {
+    let mut seen = HashSet::with_capacity(entries.len());
+    let mut is_last: Vec<bool> =
+        entries.iter().rev().map(|(name, _)| seen.insert(sys::env_key(name))).collect();
+    drop(seen);
+    let last_entries = entries.into_iter().filter(|_| is_last.pop() == Some(true));
+    last_entries.filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
 fn refuse_nul(text: &str, name: impl FnOnce() -> String) -> Result<()> {

@@ -11,6 +11,7 @@ mod exit;
 mod lock;
 mod reactor;
 mod run;
+mod spare;
 mod sweep;
 #[allow(unsafe_code)]
 mod sys;

@@ -5,6 +5,8 @@
 
 use encoding_rs::mem;
 
+use crate::spare::{self, CHUNK_LENGTH};
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Chunk {
     Bytes(Vec<u8>),
@@ -18,10 +20,21 @@ impl Chunk {
         if mem::is_ascii(&bytes) {
             return Self::Ascii(bytes);
         }
-        let mut units = vec![0; bytes.len() + 1];
+        let is_chunk_sized = (CHUNK_LENGTH / 2..=CHUNK_LENGTH).contains(&bytes.len());
+        let mut units = if is_chunk_sized { spare::UNITS.take() } else { vec![0; bytes.len() + 1] };
+        units.resize(bytes.len() + 1, 0);
         let length = mem::convert_utf8_to_utf16(&bytes, &mut units);
         units.truncate(length);
+        spare::BYTES.give_back(bytes);
         Self::Utf16(units)
+    }
+
+    /// Drops the chunk, and offers its buffer for the next one.
+    pub fn recycle(self) {
+        match self {
+            Self::Bytes(bytes) | Self::Ascii(bytes) => spare::BYTES.give_back(bytes),
+            Self::Utf16(units) => spare::UNITS.give_back(units),
+        }
     }
 
     /// The `length` that JavaScript will see.

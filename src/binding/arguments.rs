@@ -1,10 +1,14 @@
 //! JavaScript's descriptions of a launch, turned into the core's.
 
+use std::ptr;
 use std::time::Duration;
 
+use napi::bindgen_prelude::{FromNapiValue, Unknown};
+use napi::sys::{napi_env, napi_get_value_string_utf8, napi_get_value_string_utf16, napi_value};
+use napi::{JsValue, ValueType, check_status};
 use napi_derive::napi;
 
-use crate::command::{Command, OpenMode, Purpose, Redirect};
+use crate::command::{Command, OpenMode, Purpose, Redirect, merge_env};
 use crate::error::Result;
 use crate::sys::{Size, TerminalSpec};
 use crate::terminal::{Backlog, Options};
@@ -15,8 +19,7 @@ pub struct CommandArgument {
     pub args: Vec<String>,
     pub command_line: Option<String>,
     pub argv0: Option<String>,
-    /// Names and values in turn.
-    pub env: Vec<String>,
+    pub env: Vec<(String, EnvValue)>,
     pub cwd: String,
     pub redirects: Option<Vec<RedirectArgument>>,
     pub uid: Option<u32>,
@@ -26,8 +29,7 @@ pub struct CommandArgument {
 impl CommandArgument {
     pub fn into_command(self, purpose: Purpose) -> Result<Command> {
         let Self { file, args, command_line, argv0, env, cwd, redirects, uid, gid } = self;
-        let mut words = env.into_iter();
-        let env = std::iter::from_fn(|| words.next().zip(words.next())).collect();
+        let env = merge_env(env.into_iter().map(|(name, EnvValue(value))| (name, value)).collect());
         let redirects = redirects.into_iter().flatten().map(Redirect::from).collect();
         Command {
             file,
@@ -43,6 +45,46 @@ impl CommandArgument {
             resolved: None,
         }
         .validated()
+    }
+}
+
+/// A string's UTF-8. `String` has the engine count the bytes first, which doubles the cost of a paste.
+pub struct Utf8(pub Vec<u8>);
+
+impl FromNapiValue for Utf8 {
+    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
+        let (mut units, mut length) = (0, 0);
+        // SAFETY: the caller vouches for both handles. With no buffer, this only gives the length.
+        check_status!(unsafe {
+            napi_get_value_string_utf16(env, value, ptr::null_mut(), 0, &mut units)
+        })?;
+        // Three bytes a unit at most, and a NUL. Pages that stay untouched cost nothing.
+        let mut bytes = Vec::<u8>::with_capacity(units * 3 + 1);
+        let (buffer, capacity) = (bytes.as_mut_ptr().cast(), bytes.capacity());
+        // SAFETY: as above, and the buffer has that capacity.
+        check_status!(unsafe {
+            napi_get_value_string_utf8(env, value, buffer, capacity, &mut length)
+        })?;
+        // SAFETY: that many bytes were just written.
+        unsafe { bytes.set_len(length) };
+        bytes.shrink_to_fit();
+        Ok(Self(bytes))
+    }
+}
+
+/// Any value as a string, or `None` for `undefined`.
+pub struct EnvValue(Option<String>);
+
+impl FromNapiValue for EnvValue {
+    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
+        // SAFETY: the caller vouches for both handles.
+        let value = unsafe { Unknown::from_napi_value(env, value) }?;
+        let text = match value.get_type()? {
+            ValueType::Undefined => return Ok(Self(None)),
+            ValueType::String => value,
+            _ => value.coerce_to_string()?.to_unknown(),
+        };
+        String::from_unknown(text).map(Some).map(Self)
     }
 }
 

@@ -1,13 +1,14 @@
 //! How the I/O thread gets the attention of one JavaScript environment.
 //!
-//! Only ids travel this way; JavaScript then pulls from their owners. The bell rings once and stays
-//! silent until it is rearmed, which JavaScript does from `setImmediate`. Node would otherwise run
-//! up to a thousand rings back to back, with no turn for timers.
+//! Only ids travel this way; JavaScript then pulls from their owners. Node runs up to a thousand
+//! rings back to back, with no turn for timers. So once a time budget is spent, the bell stays
+//! silent until JavaScript rearms it from `setImmediate`.
 
 // napi deprecates `refer` and `unref`, but has no other way to keep the loop alive only at times.
 #![allow(deprecated)]
 
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -28,19 +29,27 @@ type Bell = ThreadsafeFunction<(), UnknownReturnValue, (), Status, false, true>;
 
 struct Queue {
     ids: VecDeque<f64>,
-    /// `None` once the environment is ending. It is rung under this lock, because before Node 24.14
-    /// a call that races with the teardown is a use after free.
-    bell: Option<Bell>,
     is_armed: bool,
 }
 
-impl Queue {
-    fn ring_if_due(&mut self) {
-        if let Some(bell) = &self.bell
-            && self.is_armed
-            && !self.ids.is_empty()
-        {
-            self.is_armed = false;
+/// Two locks, because a ring can hand this core to the JavaScript thread, which wants the queue.
+struct Shared {
+    queue: Lock<Queue>,
+    /// `None` once the environment is ending. It is rung under this lock, because before Node 24.14
+    /// a call that races with the teardown is a use after free.
+    bell: Lock<Option<Bell>>,
+}
+
+impl Shared {
+    /// Changes the queue, and rings if the bell is then armed with an id waiting.
+    fn update(&self, change: impl FnOnce(&mut Queue)) {
+        let mut queue = self.queue.lock();
+        change(&mut queue);
+        if queue.ids.is_empty() || !mem::take(&mut queue.is_armed) {
+            return;
+        }
+        drop(queue);
+        if let Some(bell) = &*self.bell.lock() {
             bell.call((), ThreadsafeFunctionCallMode::NonBlocking);
         }
     }
@@ -48,7 +57,8 @@ impl Queue {
 
 #[napi]
 pub struct Doorbell {
-    queue: Arc<Lock<Queue>>,
+    shared: Arc<Shared>,
+    /// The first ring since the event loop was last known to turn.
     turn_began: Option<Instant>,
 }
 
@@ -56,36 +66,38 @@ pub struct Doorbell {
 impl Doorbell {
     #[napi(constructor, catch_unwind)]
     pub fn new(env: Env, on_ring: Function<'_, (), UnknownReturnValue>) -> napi::Result<Self> {
-        let bell = on_ring.build_threadsafe_function().weak().build()?;
-        let queue =
-            Arc::new(Lock::new(Queue { ids: VecDeque::new(), bell: Some(bell), is_armed: true }));
+        let shared = Arc::new(Shared {
+            queue: Lock::new(Queue { ids: VecDeque::new(), is_armed: true }),
+            bell: Lock::new(Some(on_ring.build_threadsafe_function().weak().build()?)),
+        });
         // Hooks run newest first, so this one runs before Node frees the function.
-        env.add_env_cleanup_hook(Arc::clone(&queue), |queue| drop(queue.lock().bell.take()))?;
-        Ok(Self { queue, turn_began: None })
+        env.add_env_cleanup_hook(Arc::clone(&shared), |shared| drop(shared.bell.lock().take()))?;
+        Ok(Self { shared, turn_began: None })
     }
 
-    /// The next id with news, or 0 when there is none or this turn's time is up.
+    /// The next id with news. 0 means that there is none and the bell is armed again; -1, that the
+    /// time is up and the caller must let the event loop turn, then call `rearm`.
     #[napi(catch_unwind)]
-    pub fn next(&mut self) -> f64 {
-        match self.turn_began {
-            Some(began) if began.elapsed() > TURN => return 0.0,
-            Some(_) => {}
-            None => self.turn_began = Some(Instant::now()),
+    pub fn next(&mut self, is_first_of_ring: bool) -> f64 {
+        let now = Instant::now();
+        if now - *self.turn_began.get_or_insert(now) > TURN && !is_first_of_ring {
+            return -1.0;
         }
-        self.queue.lock().ids.pop_front().unwrap_or_default()
+        let mut queue = self.shared.queue.lock();
+        let id = queue.ids.pop_front();
+        queue.is_armed = id.is_none();
+        id.unwrap_or_default()
     }
 
     #[napi(catch_unwind)]
     pub fn rearm(&mut self) {
         self.turn_began = None;
-        let mut queue = self.queue.lock();
-        queue.is_armed = true;
-        queue.ring_if_due();
+        self.shared.update(|queue| queue.is_armed = true);
     }
 
     #[napi(catch_unwind)]
     pub fn keep_alive(&self, env: Env, is_wanted: bool) -> napi::Result<()> {
-        match &mut self.queue.lock().bell {
+        match &mut *self.shared.bell.lock() {
             Some(bell) if is_wanted => bell.refer(&env),
             Some(bell) => bell.unref(&env),
             None => Ok(()),
@@ -95,13 +107,7 @@ impl Doorbell {
 
 impl Doorbell {
     pub fn announcer(&self, id: f64) -> Announce {
-        let queue = Arc::clone(&self.queue);
-        Box::new(move || {
-            let mut queue = queue.lock();
-            if queue.bell.is_some() {
-                queue.ids.push_back(id);
-                queue.ring_if_due();
-            }
-        })
+        let shared = Arc::clone(&self.shared);
+        Box::new(move || shared.update(|queue| queue.ids.push_back(id)))
     }
 }

@@ -7,7 +7,7 @@ use napi::Env;
 use napi::bindgen_prelude::{Either3, ObjectFinalize};
 use napi_derive::napi;
 
-use super::arguments::{CommandArgument, FlowArgument, TerminalArgument, duration};
+use super::arguments::{CommandArgument, FlowArgument, TerminalArgument, Utf8, duration};
 use super::doorbell::Doorbell;
 use super::job::Job;
 use super::values::{ExitValue, ModesValue, OrThrow, PortValue, ProcessValue};
@@ -126,8 +126,8 @@ impl TerminalObject {
     }
 
     #[napi(catch_unwind)]
-    pub fn write_text(&self, env: &Env, text: String) -> napi::Result<bool> {
-        self.terminal.write(text.into_bytes()).or_throw(env)
+    pub fn write_text(&self, env: &Env, text: Utf8) -> napi::Result<bool> {
+        self.terminal.write(text.0).or_throw(env)
     }
 
     #[napi(catch_unwind)]

@@ -12,12 +12,14 @@ use crate::text::Chunk;
 impl ToNapiValue for Chunk {
     unsafe fn to_napi_value(env: napi_env, chunk: Self) -> napi::Result<napi_value> {
         let env = Env::from_raw(env);
-        Ok(match chunk {
+        let value = match &chunk {
             Self::Ascii(bytes) => env.create_string_latin1(bytes)?.raw(),
             Self::Utf16(units) => env.create_string_utf16(units)?.raw(),
             // A copy, because Electron forbids buffers that live outside its heap.
             Self::Bytes(bytes) => BufferSlice::copy_from(&env, bytes)?.raw(),
-        })
+        };
+        chunk.recycle();
+        Ok(value)
     }
 }
 

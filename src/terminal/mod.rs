@@ -9,6 +9,7 @@ mod pacer;
 mod reader;
 mod state;
 mod supervisor;
+mod turn;
 mod writer;
 
 use std::sync::Arc;
@@ -144,7 +145,7 @@ impl Terminal {
     }
 
     pub fn set_paused(&self, is_paused: bool) {
-        self.change_flow(|state| state.outbox.is_paused = is_paused);
+        self.change_flow(|state| state.outbox.set_paused(is_paused));
     }
 
     /// Passes output on as bytes from now on.
@@ -165,15 +166,25 @@ impl Terminal {
     }
 
     /// Writes what fits at once and queues the rest. Returns whether more is welcome.
+    ///
+    /// There must be one writing thread. The lock is not held over the system call, whose echo may
+    /// reach the I/O thread before it returns.
     pub fn write(&self, bytes: Vec<u8>) -> Result<bool> {
+        let mut state = self.shared.state.lock();
+        let Some(master) = state.live_master() else { return Ok(false) };
+        state.inbox.check_room(bytes.len())?;
+        let is_first_in_line = state.inbox.is_empty() && !bytes.is_empty();
+        state.expects_echo |= is_first_in_line;
+        drop(state);
+
+        // Whatever is not written now, for whatever reason, is the writer task's to retry.
+        let written =
+            if is_first_in_line { writer::write_some(&master, &bytes).unwrap_or(0) } else { 0 };
+
         self.shared.update(|state| {
-            let Some(master) = state.live_master() else { return Ok(false) };
-            state.inbox.push(bytes)?;
-            if state.writer.is_none() && !state.inbox.is_empty() {
-                state.expects_echo = true;
-                // Whatever is not written now, for whatever reason, is the writer task's to retry.
-                let _ = writer::write_some(&master, &mut state.inbox);
-                if !state.inbox.is_empty() {
+            if written < bytes.len() && state.live_master().is_some() {
+                state.inbox.push(bytes, written);
+                if state.writer.is_none() {
                     let task = writer::empty_inbox(Arc::clone(&self.shared), master);
                     state.writer = Some(reactor::handle()?.spawn(task).abort_handle());
                 }

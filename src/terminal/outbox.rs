@@ -5,12 +5,13 @@
 
 use std::collections::VecDeque;
 
+use crate::spare::CHUNK_LENGTH;
 use crate::text::{self, Chunk};
 
-/// The size at which a chunk stops growing.
-pub const CHUNK_LENGTH: usize = 64 * 1024;
-/// How far reading may run ahead of a consumer that is taking output.
-const FLOWING_LENGTH: usize = 8 * CHUNK_LENGTH;
+/// How far reading may run ahead of a consumer that keeps up.
+const READ_AHEAD: usize = 16 * CHUNK_LENGTH;
+/// The same for one that has had to pause. It must work through all of it after a Ctrl-C.
+const SLOW_READ_AHEAD: usize = 2 * CHUNK_LENGTH;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Backlog {
@@ -28,7 +29,8 @@ pub struct Outbox {
     /// Whether the consumer has begun to take output, which settles the encoding for now.
     started: bool,
     pub is_text: bool,
-    pub is_paused: bool,
+    is_paused: bool,
+    has_paused: bool,
     /// Once the child is gone a pause holds nothing back: the exit must not wait for a resume.
     pub is_final: bool,
 }
@@ -43,12 +45,18 @@ impl Outbox {
             started: false,
             is_text,
             is_paused: false,
+            has_paused: false,
             is_final: false,
         }
     }
 
     pub fn listen(&mut self) {
         self.backlog = None;
+    }
+
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.has_paused |= is_paused;
     }
 
     pub fn length(&self) -> usize {
@@ -72,7 +80,8 @@ impl Outbox {
             }
             _ if self.is_paused => CHUNK_LENGTH,
             Some(_) => usize::MAX,
-            None => FLOWING_LENGTH,
+            None if self.has_paused => SLOW_READ_AHEAD,
+            None => READ_AHEAD,
         };
         limit.saturating_sub(self.length)
     }
@@ -188,7 +197,7 @@ mod tests {
     #[test]
     fn a_pause_holds_output_back_only_while_the_child_lives() {
         let mut outbox = outbox(2, false);
-        outbox.is_paused = true;
+        outbox.set_paused(true);
         outbox.push(Chunk::Bytes(b"tail".into()));
         assert_eq!(take_all(&mut outbox, usize::MAX), "");
         outbox.is_final = true;

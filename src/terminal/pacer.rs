@@ -23,20 +23,24 @@ pub struct Pacer {
 
 impl Pacer {
     /// Whether output that has just been read should wait for more.
-    pub fn should_hold(&mut self, is_echo: bool) -> bool {
-        if is_echo {
-            self.burst = 0;
-            return false;
-        }
+    pub fn should_hold(&mut self) -> bool {
         if self.timer.is_none() {
             if self.last_handover.is_none_or(|last| last.elapsed() > BURST_GAP) {
                 self.burst = 0;
             }
-            if self.burst >= FLOOD_HANDOVERS {
+            if self.is_flooding() {
                 self.timer = Some(Box::pin(sleep(HOLD)));
             }
         }
         self.timer.is_some()
+    }
+
+    pub fn end_burst(&mut self) {
+        self.burst = 0;
+    }
+
+    pub fn is_flooding(&self) -> bool {
+        self.burst >= FLOOD_HANDOVERS
     }
 
     /// Completes when held output has waited long enough.

@@ -6,19 +6,20 @@ use std::time::Duration;
 use std::{io, mem};
 
 use tokio::task::yield_now;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
-use super::outbox::CHUNK_LENGTH;
 use super::pacer::Pacer;
 use super::state::Shared;
+use super::turn::{self, Turn};
+use crate::spare::{self, CHUNK_LENGTH};
 use crate::sys::{self, Child, Master};
 use crate::text::{self, Chunk};
 
-/// After this many reads, other terminals get their turn.
-const READS_PER_TURN: usize = 4;
 const READ_LENGTH: usize = 16 * 1024;
 /// A flood is handed over once this much has gathered, if the pacer has not called for it sooner.
-const BATCH_LENGTH: usize = 4 * CHUNK_LENGTH;
+const BATCH_LENGTH: usize = 8 * CHUNK_LENGTH;
+/// A read this short, right after a write, is taken for all of the echo.
+const KEYSTROKE_LENGTH: usize = 256;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 thread_local! {
@@ -89,28 +90,39 @@ impl Reader {
         }
     }
 
-    async fn take_turn(&mut self, room: usize) {
-        let limit = self.gathered.saturating_add(room);
-        for _ in 0..READS_PER_TURN {
-            match self.read_once(limit - self.gathered) {
-                Ok(1..) => {}
+    async fn take_turn(&mut self, mut room: usize) {
+        let turn = Turn::wait(self.pacer.is_flooding()).await;
+        for _ in 0..turn.reads {
+            let wanted = room.min(turn.read_length).min(READ_LENGTH);
+            let count = match self.read_once(wanted) {
+                Ok(count @ 1..) => count,
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
-                // Only the child's exit ends the output: it may yet open its terminal again.
                 Ok(0) | Err(_) => {
-                    self.hand_over();
-                    return tokio::select! {
-                        () = Box::pin(sleep(RETRY_INTERVAL)) => {}
-                        () = self.shared.changed.notified() => {}
-                    };
+                    drop(turn);
+                    return Box::pin(self.wait_out_hang_up()).await;
                 }
+            };
+            room -= count;
+            if mem::take(&mut self.shared.state.lock().expects_echo) {
+                if count < wanted.min(KEYSTROKE_LENGTH) {
+                    self.master.assume_empty();
+                }
+                self.hand_over();
+                self.pacer.end_burst();
+                return turn::note_echo();
             }
-            let is_echo = mem::take(&mut self.shared.state.lock().expects_echo);
-            if !self.pacer.should_hold(is_echo) || self.gathered >= limit.min(BATCH_LENGTH) {
+            if !self.pacer.should_hold() || room == 0 || self.gathered >= BATCH_LENGTH {
                 self.hand_over();
                 break;
             }
         }
         yield_now().await;
+    }
+
+    /// Only the child's exit ends the output: it may yet open its terminal again.
+    async fn wait_out_hang_up(&mut self) {
+        self.hand_over();
+        let _ = timeout(RETRY_INTERVAL, self.shared.changed.notified()).await;
     }
 
     /// Reads what is left after the child's exit, whether or not the consumer has room.
@@ -146,8 +158,9 @@ impl Reader {
             if self.open.len() + count > CHUNK_LENGTH {
                 self.seal(true);
             }
-            if self.gathered > 0 {
-                self.open.reserve_exact(CHUNK_LENGTH - self.open.len());
+            if self.gathered > 0 && self.open.capacity() < CHUNK_LENGTH {
+                let start = mem::replace(&mut self.open, spare::BYTES.take());
+                self.open.extend(start);
             }
             self.open.extend_from_slice(&scratch[..count]);
             self.gathered += count;
@@ -166,7 +179,8 @@ impl Reader {
             self.open = bytes.split_off(text::complete_length(&bytes));
         }
         if bytes.len() < bytes.capacity() / 2 {
-            bytes.shrink_to_fit();
+            let snug = bytes.clone();
+            spare::BYTES.give_back(mem::replace(&mut bytes, snug));
         }
         self.sealed.push(if wants_decoded { Chunk::decode(bytes) } else { Chunk::Bytes(bytes) });
     }

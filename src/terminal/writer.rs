@@ -7,7 +7,6 @@ use std::time::Duration;
 use tokio::task::yield_now;
 use tokio::time::sleep;
 
-use super::inbox::Inbox;
 use super::state::Shared;
 use crate::sys::Master;
 
@@ -15,11 +14,8 @@ use crate::sys::Master;
 const WRITE_LENGTH: usize = 64 * 1024;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
-pub fn write_some(master: &Master, inbox: &mut Inbox) -> io::Result<()> {
-    let front = inbox.front();
-    let count = master.try_write(&front[..front.len().min(WRITE_LENGTH)])?;
-    inbox.advance(count);
-    Ok(())
+pub fn write_some(master: &Master, bytes: &[u8]) -> io::Result<usize> {
+    master.try_write(&bytes[..bytes.len().min(WRITE_LENGTH)])
 }
 
 /// Runs until the inbox is empty. Closing the terminal or the child's exit aborts it.
@@ -29,7 +25,8 @@ pub async fn empty_inbox(shared: Arc<Shared>, master: Arc<Master>) {
         let attempt = room.when_writable(|| {
             shared.update(|state| {
                 if !state.inbox.is_empty() {
-                    write_some(&master, &mut state.inbox)?;
+                    let count = write_some(&master, state.inbox.front())?;
+                    state.inbox.advance(count);
                 }
                 if state.inbox.is_empty() {
                     state.writer = None;

@@ -77,6 +77,13 @@ impl Master {
         result
     }
 
+    /// Waits for new output before the next read, which saves finding out that there is none.
+    /// Only after a read that did not fill its buffer.
+    pub fn assume_empty(&self) {
+        let _ =
+            self.fd.try_io(Interest::READABLE, |_| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
+    }
+
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
         Ok(retry(|| unistd::write(&self.fd, bytes))?)
     }

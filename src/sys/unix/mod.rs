@@ -62,8 +62,9 @@ pub fn is_env_name(name: &str) -> bool {
     !name.is_empty() && !name.contains('=')
 }
 
-pub fn same_env_name(one: &str, other: &str) -> bool {
-    one == other
+/// Names with equal keys are one variable.
+pub fn env_key(name: &str) -> &str {
+    name
 }
 
 pub fn same_path(one: &Path, other: &Path) -> bool {
