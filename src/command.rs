@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::sys;
 
 #[derive(Debug, Default, Clone)]
+#[allow(dead_code, reason = "each platform reads the fields that have a meaning there")]
 pub struct Command {
     pub file: String,
     pub args: Vec<String>,
@@ -33,7 +34,7 @@ pub enum Purpose {
 }
 
 #[derive(Debug, Clone)]
-#[cfg_attr(windows, expect(dead_code, reason = "Windows refuses redirects unread"))]
+#[allow(dead_code, reason = "Windows refuses redirects unread")]
 pub enum Redirect {
     Open { fd: i32, path: String, mode: OpenMode },
     Duplicate { fd: i32, source: i32 },

@@ -15,7 +15,7 @@ use crate::spare::{self, CHUNK_LENGTH};
 use crate::sys::{self, Child, Master};
 use crate::text::{self, Chunk};
 
-const READ_LENGTH: usize = 16 * 1024;
+const READ_LENGTH: usize = 32 * 1024;
 /// A flood is handed over once this much has gathered, if the pacer has not called for it sooner.
 const BATCH_LENGTH: usize = 8 * CHUNK_LENGTH;
 /// A read this short, right after a write, is taken for all of the echo.

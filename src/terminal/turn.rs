@@ -11,7 +11,7 @@ const TYPING_PAUSE: Duration = Duration::from_millis(500);
 /// empty sleeps, non-blocking or not, until a kernel worker has refilled it, which takes long on a
 /// busy machine.
 const SHORT_READ_LENGTH: usize = 2048;
-const READS_PER_LONG_TURN: usize = 8;
+const READS_PER_LONG_TURN: usize = 16;
 
 /// Floods pass through here one at a time, and yield before they leave. The runtime thus looks for
 /// newly ready terminals after every flood's turn, and quiet ones wait for one turn at most.

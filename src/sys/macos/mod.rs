@@ -1,1 +1,48 @@
 //! What `unix` needs from macOS.
+
+mod kqueue;
+mod libproc;
+mod ports;
+
+use std::ffi::{CStr, c_int, c_short};
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use nix::errno::Errno;
+use nix::sys::termios::SpecialCharacterIndices as Key;
+
+pub use self::kqueue::{ExitWatch, signal_if};
+pub use self::libproc::{all_pids, describe, parent_if_running, title};
+pub use self::ports::listening_ports;
+use super::unix::launch::start::Method;
+pub use super::unix::launch::start::fork as start_natively;
+
+/// `fork` copies a JIT's memory eagerly here, which takes a signed Electron app some 300 ms.
+pub const LAUNCH_METHOD: Method = Method::Helper;
+pub const CHANGES_IDENTITY: bool = false;
+pub const DEFAULT_PATH: &str = "/usr/bin:/bin";
+/// The leader's exit revokes every slave descriptor, ours too, and so ends the output by itself.
+pub const EXIT_REVOKES_TERMINAL: bool = true;
+pub const EXTRA_CONTROL_CHARACTERS: &[(Key, u8)] = &[(Key::VDSUSP, 25), (Key::VSTATUS, 20)];
+pub const MAX_PAGES_PER_ARGUMENT: usize = usize::MAX;
+pub const IS_ARG_MAX_EXACT: bool = true;
+pub const POSIX_SPAWN_FLAGS: c_short = libc::POSIX_SPAWN_CLOEXEC_DEFAULT as c_short;
+pub const WATCH_SYSCALL: &str = "kevent";
+
+/// node-pty's words, which programs look for.
+pub const NO_TERMINAL_PREFIX: &str = "posix_spawnp failed.";
+pub const OUT_OF_TERMINALS: &str = "ENXIO";
+pub const TERMINAL_LIMIT_SETTING: &str = "kern.tty.ptmx_max";
+
+pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
+    let mut path = [0u8; 128];
+    // SAFETY: `master` is open, and TIOCPTYGNAME writes 128 bytes.
+    Errno::result(unsafe {
+        libc::ioctl(master.as_raw_fd(), libc::TIOCPTYGNAME.into(), path.as_mut_ptr())
+    })?;
+    Ok(CStr::from_bytes_until_nul(&path).map_err(|_| Errno::EINVAL)?.to_string_lossy().into_owned())
+}
+
+unsafe extern "C" {
+    #[link_name = "posix_spawn_file_actions_addinherit_np"]
+    pub fn inherit_in_spawn(actions: *mut libc::posix_spawn_file_actions_t, fd: c_int) -> c_int;
+}

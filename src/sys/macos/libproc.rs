@@ -1,0 +1,118 @@
+//! Processes, as libproc shows them. Of another user's, only the name and the parent can be known.
+
+use std::ffi::{c_char, c_int};
+use std::{io, mem, ptr};
+
+use nix::unistd::Pid;
+
+use crate::sys::ProcessInfo;
+
+/// Room for processes that start between asking for the count and asking for the list.
+const MARGIN: usize = 64;
+
+pub fn all_pids() -> io::Result<Vec<Pid>> {
+    // SAFETY: with no buffer, this only counts.
+    let count = unsafe { libc::proc_listallpids(ptr::null_mut(), 0) };
+    let mut pids: Vec<c_int> = vec![0; count.max(0) as usize + MARGIN];
+    // SAFETY: the pointer and the size in bytes are those of `pids`.
+    let count =
+        unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), size_of_val(&*pids) as c_int) };
+    if count <= 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // 0 is `kernel_task` here, and "myself" to the calls that these pids go to.
+    Ok(pids.into_iter().take(count as usize).filter(|&pid| pid > 0).map(Pid::from_raw).collect())
+}
+
+pub fn parent_if_running(pid: Pid) -> Option<Pid> {
+    short_info(pid).map(|info| Pid::from_raw(info.pbsi_ppid.cast_signed()))
+}
+
+pub fn title(pid: Pid) -> Option<String> {
+    short_info(pid).map(|info| text(&info.pbsi_comm))
+}
+
+pub fn describe(pid: Pid) -> Option<ProcessInfo> {
+    let short = short_info(pid)?;
+    // SAFETY: this flavor gives this plain struct.
+    let long = unsafe { info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) };
+    // SAFETY: as above.
+    let task = unsafe { info::<libc::proc_taskinfo>(pid, libc::PROC_PIDTASKINFO) };
+    // SAFETY: as above.
+    let folders = unsafe { info::<libc::proc_vnodepathinfo>(pid, libc::PROC_PIDVNODEPATHINFO) };
+    let long_name = long.map(|long| text(&long.pbi_name)).filter(|name| !name.is_empty());
+    Some(ProcessInfo {
+        pid: short.pbsi_pid,
+        ppid: short.pbsi_ppid,
+        name: long_name.unwrap_or_else(|| text(&short.pbsi_comm)),
+        argv: argv(pid),
+        cwd: folders.map(|folders| text(folders.pvi_cdir.vip_path.as_flattened())),
+        cpu_ms: task.map(|task| milliseconds(task.pti_total_user + task.pti_total_system)),
+        rss_bytes: task.map(|task| task.pti_resident_size),
+    })
+}
+
+/// `None` for zombies too.
+fn short_info(pid: Pid) -> Option<libc::proc_bsdshortinfo> {
+    // SAFETY: this flavor gives this plain struct.
+    unsafe { info(pid, libc::PROC_PIDT_SHORTBSDINFO) }
+}
+
+/// # Safety
+///
+/// `T` must be the struct of integers that `flavor` fills in.
+unsafe fn info<T>(pid: Pid, flavor: c_int) -> Option<T> {
+    // SAFETY: the caller promises a struct of integers.
+    let mut value: T = unsafe { mem::zeroed() };
+    let size = size_of::<T>() as c_int;
+    // SAFETY: the pointer and the size are those of `value`.
+    let filled =
+        unsafe { libc::proc_pidinfo(pid.as_raw(), flavor, 0, (&raw mut value).cast(), size) };
+    (filled == size).then_some(value)
+}
+
+/// The kernel gives the count, the program's path, NULs as padding, and then the arguments.
+fn argv(pid: Pid) -> Option<Vec<String>> {
+    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.as_raw()];
+    let mut length = 0;
+    // SAFETY: the name has three parts. With no buffer, this only gives the length.
+    unsafe { libc::sysctl(name.as_mut_ptr(), 3, ptr::null_mut(), &mut length, ptr::null_mut(), 0) };
+    // A buffer that is too short would be given the end of the data, so leave some slack.
+    let mut bytes = vec![0u8; length + MARGIN];
+    length = bytes.len();
+    // SAFETY: as above, and `length` is that of `bytes`.
+    if unsafe {
+        libc::sysctl(
+            name.as_mut_ptr(),
+            3,
+            bytes.as_mut_ptr().cast(),
+            &mut length,
+            ptr::null_mut(),
+            0,
+        )
+    } != 0
+    {
+        return None;
+    }
+    let (count, strings) = bytes.get(..length)?.split_first_chunk()?;
+    let words = strings.split(|&byte| byte == 0).skip(1).skip_while(|word| word.is_empty());
+    let count = usize::try_from(c_int::from_ne_bytes(*count)).ok()?;
+    Some(words.take(count).map(|word| String::from_utf8_lossy(word).into_owned()).collect())
+}
+
+/// Task times are in Mach ticks, which are nanoseconds only on Intel.
+fn milliseconds(ticks: u64) -> f64 {
+    unsafe extern "C" {
+        fn mach_timebase_info(numerator_and_denominator: *mut [u32; 2]) -> c_int;
+    }
+    let mut ratio = [1, 1];
+    // SAFETY: the struct that it fills in is two `u32`s.
+    unsafe { mach_timebase_info(&mut ratio) };
+    ticks as f64 * f64::from(ratio[0]) / f64::from(ratio[1]) / 1e6
+}
+
+fn text(field: &[c_char]) -> String {
+    let bytes: Vec<u8> =
+        field.iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,157 @@
+//! The child process and its job. Handles name them, so nothing here can reach a reused id.
+
+use std::ffi::c_void;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+use std::{future, io, ptr};
+
+use tokio::sync::SetOnce;
+use tokio::time::sleep;
+use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::System::Threading::{
+    INFINITE, RegisterWaitForSingleObject, UnregisterWaitEx, WT_EXECUTEONLYONCE,
+};
+
+use super::console::Console;
+use super::job::Job;
+use super::process::Process;
+use super::{SIGHUP, SIGINT, SIGKILL, SIGTERM, check, check_signal, ports};
+use crate::error::{During, Result};
+use crate::exit::Exit;
+use crate::sys::{Port, ProcessInfo};
+
+/// Paces the reads that a closing console gets although its consumer has no room.
+const CLOSING_READ_INTERVAL: Duration = Duration::from_millis(5);
+
+pub struct Child {
+    /// Declared first: the wait must end before the handle that it waits on is closed.
+    watch: ExitWatch,
+    process: Arc<Process>,
+    /// `None` for a program that cannot be started in one.
+    job: Option<Job>,
+    console: Weak<Console>,
+}
+
+impl Child {
+    pub(super) fn new(process: Process, job: Option<Job>, console: Weak<Console>) -> Result<Self> {
+        let watch = ExitWatch::new(&process)
+            .inspect_err(|_| process.kill())
+            .during("RegisterWaitForSingleObject")?;
+        Ok(Self { watch, process: Arc::new(process), job, console })
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.pid
+    }
+
+    /// The code is signed, as in node-pty.
+    pub async fn exited(&self) -> Exit {
+        self.watch.exited.wait().await;
+        self.process
+            .exit_code()
+            .map_or(Exit::StatusUnavailable, |code| Exit::Exited(code.cast_signed()))
+    }
+
+    /// Completes while the console is closing, which it cannot finish until its output is read.
+    pub async fn stuck_in_exit(&self) {
+        let Some(console) = self.console.upgrade() else { return future::pending().await };
+        console.closing.wait().await;
+        Box::pin(sleep(CLOSING_READ_INTERVAL)).await;
+    }
+
+    pub fn signal(&self, signal: i32) -> Result<bool> {
+        self.deliver(signal, self.process.is_running(), || self.process.kill())
+    }
+
+    pub fn signal_all(&self, signal: i32) -> Result<bool> {
+        self.deliver(signal, self.is_anyone_left()?, || match &self.job {
+            Some(job) => job.kill(),
+            None => self.process.kill(),
+        })
+    }
+
+    /// SIGINT and SIGHUP act on the console, and so reach everyone on it, whoever the target is.
+    pub(super) fn deliver(
+        &self,
+        signal: i32,
+        is_target_there: bool,
+        kill: impl FnOnce(),
+    ) -> Result<bool> {
+        check_signal(signal)?;
+        match (signal, self.console.upgrade()) {
+            _ if !is_target_there => {}
+            (SIGINT, Some(console)) => console.inject(b"\x03"),
+            (SIGHUP, Some(console)) => console.hang_up(&self.process),
+            (SIGTERM | SIGKILL, _) => kill(),
+            _ => {}
+        }
+        Ok(is_target_there)
+    }
+
+    pub fn ask_all_to_end(&self, signal: i32) -> Result<bool> {
+        self.signal_all(signal)
+    }
+
+    pub fn is_anyone_left(&self) -> Result<bool> {
+        Ok(self.process.is_running() || !self.members().is_empty())
+    }
+
+    pub(super) fn members(&self) -> Vec<Process> {
+        match &self.job {
+            Some(job) => job.members(),
+            None => Process::open(self.pid()).into_iter().filter(Process::is_running).collect(),
+        }
+    }
+
+    pub fn processes(&self) -> Result<Vec<ProcessInfo>> {
+        let mut processes: Vec<_> = self.members().iter().filter_map(Process::describe).collect();
+        processes.sort_by_key(|process| process.pid != self.pid());
+        Ok(processes)
+    }
+
+    pub fn ports(&self) -> Result<Vec<Port>> {
+        let members = self.members();
+        let mut ports = ports::listening_ports();
+        ports.retain(|port| members.iter().any(|member| member.pid == port.pid));
+        ports.sort();
+        Ok(ports)
+    }
+}
+
+/// A wait in the system's thread pool, where one thread serves many.
+struct ExitWatch {
+    /// The wait's handle, as a number so that it can cross threads.
+    registration: usize,
+    exited: Arc<SetOnce<()>>,
+}
+
+impl ExitWatch {
+    fn new(process: &Process) -> io::Result<Self> {
+        unsafe extern "system" fn on_exit(exited: *mut c_void, _timed_out: bool) {
+            // SAFETY: this is the watch's `SetOnce`, which it keeps until the wait is unregistered.
+            let _ = unsafe { &*exited.cast::<SetOnce<()>>() }.set(());
+        }
+        let exited = Arc::new(SetOnce::new());
+        let mut registration: HANDLE = ptr::null_mut();
+        let context = Arc::as_ptr(&exited).cast();
+        // SAFETY: the process's handle and the context both outlive the registration.
+        check(unsafe {
+            RegisterWaitForSingleObject(
+                &mut registration,
+                process.raw(),
+                Some(on_exit),
+                context,
+                INFINITE,
+                WT_EXECUTEONLYONCE,
+            )
+        })?;
+        Ok(Self { registration: registration as usize, exited })
+    }
+}
+
+impl Drop for ExitWatch {
+    fn drop(&mut self) {
+        // SAFETY: the registration is live. This form waits for a callback that is under way.
+        unsafe { UnregisterWaitEx(self.registration as HANDLE, INVALID_HANDLE_VALUE) };
+    }
+}

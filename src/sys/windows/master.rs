@@ -1,0 +1,105 @@
+//! Our side of a pseudoconsole.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::console::Console;
+use super::{Child, PipeReader, PipeWriter, unsupported};
+use crate::error::Result;
+use crate::sys::{Modes, ProcessInfo, Size};
+
+pub struct Master {
+    pub(super) console: Arc<Console>,
+    pub(super) output: PipeReader,
+}
+
+/// The output pipe closes too, so the console's close cannot wait for a reader.
+impl Drop for Master {
+    fn drop(&mut self) {
+        self.console.close();
+    }
+}
+
+impl Master {
+    pub fn fd(&self) -> i32 {
+        -1
+    }
+
+    pub fn name(&self) -> Option<String> {
+        None
+    }
+
+    pub async fn readable(&self) {
+        let _ = self.output.readable().await;
+    }
+
+    pub fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.output.try_read(buffer).inspect(|_| self.console.has_output.store(true, Relaxed))
+    }
+
+    /// Reads are overlapped, so finding the pipe empty costs no system call.
+    pub fn assume_empty(&self) {}
+
+    pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
+        // A cursor report ends in `R`.
+        if bytes.contains(&b'R') {
+            self.console.awaits_cursor.store(false, Relaxed);
+        }
+        self.console.input.try_write(bytes)
+    }
+
+    pub fn watch_for_room(&self) -> RoomWatch {
+        RoomWatch(Arc::clone(&self.console.input))
+    }
+
+    /// The output stays open after the child's exit, until the console is closed.
+    pub fn release_child_side(&self) {
+        self.console.close();
+    }
+
+    pub fn resize(&self, size: Size) -> io::Result<()> {
+        self.console.resize(size);
+        Ok(())
+    }
+
+    pub fn clear(&self) {
+        self.console.clear();
+    }
+
+    pub fn modes(&self) -> Result<Modes> {
+        Err(unsupported("modes()"))
+    }
+
+    pub fn title(&self) -> Option<String> {
+        None
+    }
+
+    /// A console has no foreground job. The newest process is the nearest thing.
+    pub fn foreground(&self, child: &Child) -> Option<ProcessInfo> {
+        child.members().into_iter().max_by_key(|member| member.started_at())?.describe()
+    }
+
+    pub fn signal_foreground(&self, child: &Child, signal: i32) -> Result<bool> {
+        let newest = child.members().into_iter().max_by_key(|member| member.started_at());
+        child.deliver(signal, newest.is_some(), || newest.iter().for_each(|process| process.kill()))
+    }
+}
+
+pub struct RoomWatch(Arc<PipeWriter>);
+
+impl RoomWatch {
+    /// Calls `write` whenever there may be room, until it does not answer `WouldBlock`.
+    pub async fn when_writable<T>(
+        &self,
+        mut write: impl FnMut() -> io::Result<T>,
+    ) -> io::Result<T> {
+        loop {
+            self.0.writable().await?;
+            match write() {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                result => return result,
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! A handle to a process. While it is open, the process's id cannot be reused.
+
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::time::Duration;
+use std::{mem, ptr};
+
+use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessBasicInformation};
+use windows_sys::Win32::Foundation::{FALSE, FILETIME, HANDLE, WAIT_OBJECT_0};
+use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+use windows_sys::Win32::System::Threading::{
+    GetExitCodeProcess, GetProcessTimes, OpenProcess, PROCESS_BASIC_INFORMATION,
+    PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE, PROCESS_TERMINATE,
+    QueryFullProcessImageNameW, TerminateProcess, WaitForSingleObject,
+};
+
+use super::{check, own};
+use crate::sys::ProcessInfo;
+
+/// What a killed process exits with, as in Node.
+pub const KILLED_EXIT_CODE: u32 = 1;
+const TICKS_PER_MILLISECOND: f64 = 10_000.0;
+
+pub struct Process {
+    pub handle: OwnedHandle,
+    pub pid: u32,
+}
+
+impl Process {
+    pub fn open(pid: u32) -> Option<Self> {
+        let access = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE | PROCESS_TERMINATE;
+        // SAFETY: takes no pointer.
+        let handle = unsafe { OpenProcess(access, FALSE, pid) };
+        // SAFETY: that call has just returned it.
+        Some(Self { handle: unsafe { own(handle) }.ok()?, pid })
+    }
+
+    pub fn raw(&self) -> HANDLE {
+        self.handle.as_raw_handle()
+    }
+
+    pub fn has_exited_within(&self, time: Duration) -> bool {
+        // SAFETY: the handle is open.
+        unsafe { WaitForSingleObject(self.raw(), time.as_millis() as u32) == WAIT_OBJECT_0 }
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.has_exited_within(Duration::ZERO)
+    }
+
+    /// Only after the exit: the code for "still running" is also one that a program can exit with.
+    pub fn exit_code(&self) -> Option<u32> {
+        let mut code = 0;
+        // SAFETY: the handle is open, and `code` is writable.
+        check(unsafe { GetExitCodeProcess(self.raw(), &mut code) }).ok().map(|()| code)
+    }
+
+    pub fn kill(&self) {
+        // SAFETY: the handle is open. On a process that has exited, this just fails.
+        unsafe { TerminateProcess(self.raw(), KILLED_EXIT_CODE) };
+    }
+
+    pub fn started_at(&self) -> Option<u64> {
+        self.times().map(|[created, ..]| created)
+    }
+
+    /// Its arguments and directory could only be had by reading its memory.
+    pub fn describe(&self) -> Option<ProcessInfo> {
+        Some(ProcessInfo {
+            pid: self.pid,
+            ppid: self.parent()?,
+            name: self.name()?,
+            argv: None,
+            cwd: None,
+            cpu_ms: self
+                .times()
+                .map(|[.., kernel, user]| (kernel + user) as f64 / TICKS_PER_MILLISECOND),
+            rss_bytes: self.resident_bytes(),
+        })
+    }
+
+    /// Creation, exit, kernel and user.
+    fn times(&self) -> Option<[u64; 4]> {
+        let mut times = [FILETIME::default(); 4];
+        let [created, exited, kernel, user] = &mut times;
+        // SAFETY: the handle is open, and all four are writable.
+        check(unsafe { GetProcessTimes(self.raw(), created, exited, kernel, user) }).ok()?;
+        Some(times.map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)))
+    }
+
+    fn parent(&self) -> Option<u32> {
+        let mut info = PROCESS_BASIC_INFORMATION::default();
+        let (buffer, size) = ((&raw mut info).cast(), mem::size_of_val(&info) as u32);
+        // SAFETY: the handle is open, and the pointer and the size are those of `info`.
+        let status = unsafe {
+            NtQueryInformationProcess(
+                self.raw(),
+                ProcessBasicInformation,
+                buffer,
+                size,
+                ptr::null_mut(),
+            )
+        };
+        (status >= 0).then_some(info.InheritedFromUniqueProcessId as u32)
+    }
+
+    fn name(&self) -> Option<String> {
+        let mut path = vec![0u16; 32 * 1024];
+        let mut length = path.len() as u32;
+        // SAFETY: the handle is open, and `length` is that of `path`.
+        check(unsafe { QueryFullProcessImageNameW(self.raw(), 0, path.as_mut_ptr(), &mut length) })
+            .ok()?;
+        String::from_utf16_lossy(path.get(..length as usize)?).rsplit('\\').next().map(String::from)
+    }
+
+    fn resident_bytes(&self) -> Option<u64> {
+        let mut counters = PROCESS_MEMORY_COUNTERS::default();
+        let size = mem::size_of_val(&counters) as u32;
+        // SAFETY: the handle is open, and the size is that of `counters`.
+        check(unsafe { K32GetProcessMemoryInfo(self.raw(), &mut counters, size) }).ok()?;
+        Some(counters.WorkingSetSize as u64)
+    }
+}
