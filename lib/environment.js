@@ -16,7 +16,16 @@ const ESSENTIAL = [
   'DBUS_SESSION_BUS_ADDRESS',
 ];
 /** What Windows programs need besides. */
-const ESSENTIAL_ON_WINDOWS = ['PATHEXT', 'COMSPEC', 'SYSTEMDRIVE', 'WINDIR', 'TEMP', 'TMP', 'USERNAME', 'USERPROFILE'];
+const ESSENTIAL_ON_WINDOWS = [
+  'PATHEXT',
+  'COMSPEC',
+  'SYSTEMDRIVE',
+  'WINDIR',
+  'TEMP',
+  'TMP',
+  'USERNAME',
+  'USERPROFILE',
+];
 /** These describe the host's terminal, and would mislead a program on another one. */
 const HOST_TERMINAL = ['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'TERMCAP', 'COLUMNS', 'LINES'];
 /** @type {[string, undefined][]} */
@@ -57,7 +66,11 @@ function childEnvironment({ env: given, envMode, name: chosenName }, cwd, hasTer
  * @returns {[string, unknown][]}
  */
 function inheritedEntries(mode, hasTerminal) {
-  if (mode === 'essential') return ESSENTIAL.concat(check.isWindows ? ESSENTIAL_ON_WINDOWS : []).map((name) => [name, process.env[name]]);
+  if (mode === 'essential')
+    return ESSENTIAL.concat(check.isWindows ? ESSENTIAL_ON_WINDOWS : []).map((name) => [
+      name,
+      process.env[name],
+    ]);
   if (mode !== 'merge') return [];
   return Object.entries(process.env).concat(hasTerminal && !check.isWindows ? WITHOUT_HOST_TERMINAL : []);
 }

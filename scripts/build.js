@@ -8,15 +8,8 @@ const { cargoFlags, collect, hostTarget } = require('./lib/targets');
 function build() {
   const target = hostTarget();
   const output = path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'release');
-  // Rust links musl statically by default, which rules out a shared library.
-  const musl = target.endsWith('musl') && {
-    RUSTFLAGS: `${process.env.RUSTFLAGS ?? ''} -C target-feature=-crt-static`,
-  };
   // stdin and stdout belong to whatever runs after the build.
-  exec('cargo', ['build', ...cargoFlags(target)], {
-    stdio: ['ignore', 2, 2],
-    env: { ...process.env, ...musl },
-  });
+  exec('cargo', ['build', ...cargoFlags(target)], { stdio: ['ignore', 2, 2] });
   collect(target, output, path.join(root, 'build', 'Release'));
 }
 

@@ -24,15 +24,19 @@ function hostTarget() {
   return `linux-${arch}-${header.glibcVersionRuntime ? 'gnu' : 'musl'}`;
 }
 
-/**
- * @param {string} target
- * @returns {string[]} What cargo needs in order to build all of the target's binaries.
- */
-const cargoFlags = (target) => [
-  '--release',
-  '--locked',
-  ...(target.startsWith('win32') ? [] : ['--features', 'spawn-helper']),
-];
+/** @param {string[]} names */
+function checkTargets(names) {
+  const unknown = names.find((name) => !(name in TARGETS));
+  if (unknown)
+    throw new Error(`There is no target ${unknown}. There are: ${Object.keys(TARGETS).join(', ')}`);
+  return /** @type {(keyof typeof TARGETS)[]} */ (names);
+}
+
+/** @param {string} target */
+const featuresOf = (target) => (target.startsWith('win32') ? [] : ['--features', 'spawn-helper']);
+
+/** @param {string} target */
+const cargoFlags = (target) => ['--release', '--locked', ...featuresOf(target)];
 
 /**
  * Copies a target's binaries from cargo's output to where the loader looks for them.
@@ -60,4 +64,4 @@ function place(source, destination) {
   fs.renameSync(`${destination}.new`, destination);
 }
 
-module.exports = { TARGETS, hostTarget, cargoFlags, collect, place };
+module.exports = { TARGETS, hostTarget, checkTargets, featuresOf, cargoFlags, collect, place };

@@ -1,0 +1,69 @@
+// Compiled by types.test.js, and never run.
+
+import pty, { createHandle, PtyError, run, runSync, spawn, spawnAsync } from '../..';
+import type { ExitCause, IDisposable, IEvent, IPty, IPtyForkOptions, IWindowsPtyForkOptions } from '../..';
+
+// A program written for node-pty.
+declare const options: IPtyForkOptions | IWindowsPtyForkOptions;
+const classic: IPty = pty.spawn('bash', [], options);
+const subscription: IDisposable = classic.onExit(({ exitCode, signal }) => exitCode + (signal ?? 0));
+subscription.dispose();
+
+// A stand-in needs nothing that node-pty's interface did not ask for.
+declare function event<T>(): IEvent<T>;
+class StandIn implements IPty {
+  pid = 1;
+  cols = 80;
+  rows = 24;
+  process = 'sh';
+  handleFlowControl = false;
+  onData = event<string>();
+  onExit = event<{ exitCode: number; signal?: number }>();
+  resize() {}
+  clear() {}
+  write() {}
+  kill() {}
+  pause() {}
+  resume() {}
+}
+createHandle({ process: new StandIn(), unknownField: 1 }).onExit((code: number, cause: ExitCause) => [
+  code,
+  cause,
+]);
+
+export async function modern(signal: AbortSignal): Promise<unknown[]> {
+  await using terminal = await spawnAsync('bash', [], {
+    signal,
+    envMode: 'merge',
+    backlog: { overflow: 'block' },
+    ackWindow: { high: 2, low: 1 },
+    redirects: [
+      { fd: 3, path: 'log', mode: 'append' },
+      { fd: 2, dup: 3 },
+    ],
+  });
+  const isWelcome: boolean = terminal.write('ls\r');
+  for await (const chunk of terminal) terminal.ack(chunk.length);
+  terminal.stream().pipe(process.stdout);
+  const { cause } = await terminal.terminate({ graceMs: 1 });
+  const ports: number[] = (await terminal.ports()).map(({ port }) => port);
+  return [isWelcome, cause.kind === 'signaled' && cause.signal, ports, terminal.foreground()?.cwd];
+}
+
+export async function results(): Promise<unknown[]> {
+  const text: string = (await run('ls')).stdout;
+  const bytes: Buffer = runSync('ls', [], { encoding: null }).stdout;
+  // @ts-expect-error The types follow `encoding`.
+  const wrong: string = (await run('ls', [], { encoding: null })).stdout;
+  // @ts-expect-error It is null after a signal.
+  const code: number = runSync('ls').exitCode;
+  // @ts-expect-error There is no such target.
+  spawn().sendSignal('SIGINT', 'group');
+  return [
+    text,
+    bytes,
+    wrong,
+    code,
+    await run('ls').catch((error) => error instanceof PtyError && error.result),
+  ];
+}

@@ -1,0 +1,168 @@
+'use strict';
+// What the tests share.
+
+const assert = require('node:assert/strict');
+const childProcess = require('node:child_process');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const nodeTest = require('node:test');
+const { setImmediate, setTimeout } = require('node:timers/promises');
+const { Worker } = require('node:worker_threads');
+const ferropty = require('../..');
+
+const root = path.resolve(__dirname, '../..');
+const MiB = 1024 * 1024;
+/** Under an emulator or a foreign C library, Node must be started through a wrapper. */
+const NODE = process.env.FERROPTY_TEST_NODE ?? process.execPath;
+const TIMEOUT_MS = 120_000;
+
+const started = new Set();
+const folders = [];
+process.on('exit', () => folders.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
+
+/** `needs` maps what the test needs to whether this machine has it. Its terminals end with it. */
+function test(name, ...rest) {
+  const body = rest.pop();
+  const missing = Object.entries(Object.assign({}, ...rest)).find(([, isThere]) => !isThere);
+  nodeTest.test(name, { timeout: TIMEOUT_MS, skip: missing && `needs ${missing[0]}` }, async (t) => {
+    t.after(async () => {
+      const leftovers = [...started];
+      started.clear();
+      await Promise.all(leftovers.map((ref) => ref.deref()?.terminate({ killSignal: 'SIGKILL' })));
+    });
+    await body(t);
+  });
+}
+
+const needs = {
+  linux: { Linux: process.platform === 'linux' },
+  root: { root: process.platform === 'linux' && process.getuid() === 0 },
+  realKernel: { 'a real kernel': !process.env.FERROPTY_TEST_EMULATED },
+  program: (name) => ({ [name]: childProcess.spawnSync('sh', ['-c', 'command -v "$0"', name]).status === 0 }),
+};
+
+function spawn(...args) {
+  const pty = ferropty.spawn(...args);
+  started.add(new WeakRef(pty));
+  return pty;
+}
+
+const sh = (script, options) => spawn('/bin/sh', ['-c', script], options);
+
+/** Resolves once the terminal is raw and without echo, and `script` is about to run. */
+async function rawSh(script, options) {
+  const pty = sh(`stty raw -echo; printf ready; ${script}`, options);
+  await pty.waitFor('ready');
+  return pty;
+}
+
+/** The exit event, with the output that had arrived when it fired. */
+function finish(pty) {
+  const chunks = [];
+  pty.onData((chunk) => chunks.push(chunk));
+  return new Promise((resolve) => {
+    pty.onExit((exit) =>
+      resolve({ ...exit, output: Buffer.isBuffer(chunks[0]) ? Buffer.concat(chunks) : chunks.join('') }),
+    );
+  });
+}
+
+const outputOf = async (pty) => (await finish(pty)).output.replaceAll('\r\n', '\n').trimEnd();
+const once = (event) => new Promise((resolve) => event(resolve));
+
+/** For states of the OS, which have no event to wait for. */
+async function until(condition, what = condition) {
+  const deadline = Date.now() + TIMEOUT_MS / 4;
+  for (;;) {
+    const value = await condition();
+    if (value) return value;
+    assert.ok(Date.now() < deadline, `never came true: ${what}`);
+    await setTimeout(5);
+  }
+}
+
+function scratch() {
+  folders.push(fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'ferropty-'))));
+  return folders.at(-1);
+}
+
+function scratchFile(name, content, options) {
+  const file = path.join(scratch(), name);
+  if (content !== undefined) fs.writeFileSync(file, content, options);
+  return file;
+}
+
+/** Text in which any gap, repeat or swap shows, with no newline for a terminal to translate. */
+const counting = (length) =>
+  Array.from({ length: Math.ceil(length / 8) }, (_, at) => `${at}`.padEnd(8, '.'))
+    .join('')
+    .slice(0, length);
+
+async function collectGarbage() {
+  for (let round = 0; round < 4; round++) {
+    await setImmediate();
+    globalThis.gc();
+  }
+}
+
+/** `body` travels as source text. It gets the package, the data, and a `require` for this folder. */
+const sourceOf = (body, data) =>
+  `(${body})(require(${JSON.stringify(root)}), ${JSON.stringify(data)}, require('node:module').createRequire(${JSON.stringify(__filename)}))`;
+
+const inWorker = (body, data) => new Worker(sourceOf(body, data), { eval: true });
+const hostArgs = (body, data) => ['--expose-gc', '-e', sourceOf(body, data)];
+
+/** Runs `body` in a new Node, behind the `via` command if any, and returns what it resolved to. */
+function inHost(body, { data, via = [], env } = {}) {
+  const reporting = `async (...args) => console.log(JSON.stringify(await (${body})(...args)))`;
+  const [file, ...args] = [...via, NODE, ...hostArgs(reporting, data)];
+  const options = {
+    encoding: 'utf8',
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+    env: { ...process.env, ...env },
+  };
+  const { status, signal, stdout, stderr } = childProcess.spawnSync(file, args, options);
+  assert.deepEqual({ status, signal }, { status: 0, signal: null }, stderr);
+  assert.doesNotMatch(stderr, /panicked/);
+  return JSON.parse(stdout);
+}
+
+/** Asserts that `action` throws or rejects, blaming the argument `name`. */
+const refuses = (action, name) =>
+  assert.rejects(
+    async () => action(),
+    (error) => {
+      assert.ok(error instanceof ferropty.PtyError, error);
+      assert.equal(error.code, 'ERR_PTY_INVALID_ARGUMENT', error.message);
+      assert.ok(error.message.includes(name), `"${error.message}" does not name ${name}`);
+      return true;
+    },
+    `${action} was accepted`,
+  );
+
+module.exports = {
+  assert,
+  ferropty,
+  root,
+  MiB,
+  NODE,
+  test,
+  needs,
+  spawn,
+  sh,
+  rawSh,
+  finish,
+  outputOf,
+  once,
+  until,
+  scratch,
+  scratchFile,
+  counting,
+  collectGarbage,
+  inWorker,
+  hostArgs,
+  inHost,
+  refuses,
+};

@@ -1,0 +1,75 @@
+'use strict';
+// The OS's own view of processes, which owes nothing to the code under test.
+
+const { spawnSync } = require('node:child_process');
+const fs = require('node:fs');
+
+function read(file) {
+  try {
+    return fs.readFileSync(file, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+/** Such as `S`, `T` or `Z`. Empty if there is no such process. */
+function stateOf(pid) {
+  if (process.platform === 'linux') return read(`/proc/${pid}/stat`).split(') ').pop().slice(0, 1);
+  if (process.platform !== 'win32')
+    return spawnSync('ps', ['-o', 'state=', '-p', pid], { encoding: 'utf8' }).stdout.trim().slice(0, 1);
+  try {
+    return process.kill(pid, 0) && 'R';
+  } catch {
+    return '';
+  }
+}
+
+const isRunning = (pid) => !['', 'Z'].includes(stateOf(pid));
+const fdCount = () => fs.readdirSync('/dev/fd').length;
+
+// Linux only.
+
+const threadCount = () => fs.readdirSync('/proc/self/task').length;
+const ioThread = () =>
+  fs.readdirSync('/proc/self/task').find((id) => read(`/proc/self/task/${id}/comm`) === 'ferropty-io\n');
+const ioWakeUps = () =>
+  Number(read(`/proc/self/task/${ioThread()}/status`).match(/^voluntary_ctxt_switches:\s+(\d+)/m)[1]);
+const ioTicks = () => Number(read(`/proc/self/task/${ioThread()}/stat`).split(' ')[14]);
+const bytesWrittenBy = (pid) => Number(read(`/proc/${pid}/io`).match(/wchar: (\d+)/)?.[1]);
+
+/** Zombies included. */
+const children = () =>
+  fs
+    .readdirSync('/proc')
+    .filter((pid) => read(`/proc/${pid}/stat`).split(') ').pop().split(' ')[1] === `${process.pid}`);
+
+/** A condition that holds once `measure` has given the same answer 20 times running. */
+function settled(measure) {
+  let last;
+  let streak = 0;
+  return () => {
+    const value = measure();
+    streak = value === last ? streak + 1 : 0;
+    last = value;
+    return streak >= 20;
+  };
+}
+
+const PRIVATE_PIDS = ['unshare', '--map-root-user', '--pid', '--fork', '--mount-proc', '--kill-child'];
+const hasPrivatePids = () =>
+  spawnSync(PRIVATE_PIDS[0], [...PRIVATE_PIDS.slice(1), 'sh', '-c', 'echo 9 >/proc/sys/kernel/ns_last_pid'])
+    .status === 0;
+
+module.exports = {
+  stateOf,
+  isRunning,
+  fdCount,
+  threadCount,
+  ioWakeUps,
+  ioTicks,
+  bytesWrittenBy,
+  children,
+  settled,
+  PRIVATE_PIDS,
+  hasPrivatePids,
+};

@@ -1,0 +1,27 @@
+'use strict';
+// `npm run dist`: builds all eight targets and packs nine tarballs into dist/.
+//
+// The release workflow does it in two steps: `dist.js build TARGET` on each system, then `dist.js pack`.
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { crossBuild } = require('./lib/cross');
+const { pack } = require('./lib/pack');
+const { main, root } = require('./lib/shell');
+const { TARGETS, checkTargets } = require('./lib/targets');
+
+void main(() => {
+  const [step, ...named] = process.argv.slice(2);
+  if (![undefined, 'build', 'pack'].includes(step))
+    throw new Error('Usage: dist.js [build [TARGET...] | pack]');
+  /** @param {string} target */
+  const folderOf = (target) => path.join(root, 'npm', target);
+  if (step !== 'pack') {
+    for (const target of checkTargets(named.length > 0 ? named : Object.keys(TARGETS)))
+      crossBuild(target, folderOf(target));
+  }
+  if (step !== 'build') {
+    fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+    pack(folderOf, path.join(root, 'dist'));
+  }
+});

@@ -1,0 +1,62 @@
+'use strict';
+// Packs the main package and one package for each target.
+
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { npm, root } = require('./shell');
+const { TARGETS, place } = require('./targets');
+
+/** @param {string} folder */
+const manifestOf = (folder) => JSON.parse(fs.readFileSync(path.join(root, folder, 'package.json'), 'utf8'));
+
+/**
+ * @param {(target: string) => string} binariesOf The folder that holds a target's binaries.
+ * @param {string} destination
+ */
+function pack(binariesOf, destination) {
+  fs.mkdirSync(destination, { recursive: true });
+  /** @type {Record<string, string>} */
+  const optionalDependencies = {};
+  /** @type {Record<string, string>} */
+  const helpers = {};
+
+  for (const target of Object.keys(TARGETS)) {
+    const manifest = manifestOf(`npm/${target}`);
+    const needsHelper = target.startsWith('darwin');
+    const files = [manifest.main, ...(needsHelper ? ['spawn-helper'] : [])];
+    const binaries = Object.fromEntries(files.map((name) => [name, path.join(binariesOf(target), name)]));
+    packOne({ ...manifest, files }, binaries, { 'README.md': `npm/${target}/README.md` }, destination);
+    optionalDependencies[manifest.name] = manifest.version;
+    // Some programs refuse to start unless they find it where node-pty keeps it.
+    if (needsHelper) helpers[`prebuilds/${target}/spawn-helper`] = binaries['spawn-helper'];
+  }
+
+  // The checkout's manifest cannot list these: a version's packages exist only once it is released.
+  const { scripts, devDependencies, napi, prettier, overrides, ...manifest } = manifestOf('.');
+  const sources = Object.fromEntries(['README.md', 'index.d.ts', 'lib'].map((name) => [name, name]));
+  packOne({ ...manifest, optionalDependencies }, helpers, sources, destination);
+}
+
+/**
+ * @param {object} manifest
+ * @param {Record<string, string>} binaries Absolute paths, by their name in the package.
+ * @param {Record<string, string>} sources Paths in the checkout, likewise.
+ * @param {string} destination
+ */
+function packOne(manifest, binaries, sources, destination) {
+  const stage = fs.mkdtempSync(path.join(os.tmpdir(), 'ferropty-pack-'));
+  try {
+    // `place` makes them executable, which a trip through a CI artifact undoes.
+    for (const [name, source] of Object.entries(binaries)) place(source, path.join(stage, name));
+    for (const [name, source] of Object.entries({ ...sources, LICENSE: 'LICENSE' })) {
+      fs.cpSync(path.join(root, source), path.join(stage, name), { recursive: true });
+    }
+    fs.writeFileSync(path.join(stage, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+    npm(['pack', '--loglevel=error', '--pack-destination', destination], { cwd: stage });
+  } finally {
+    fs.rmSync(stage, { recursive: true });
+  }
+}
+
+module.exports = { pack };

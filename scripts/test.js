@@ -1,0 +1,15 @@
+'use strict';
+// `npm test`: installs and builds what is missing, then runs the Rust and the JavaScript tests.
+// `npm run test:packages` runs the tests of packing and installing, which need a registry.
+
+const { build } = require('./build');
+const { ensureDependencies, exec, main } = require('./lib/shell');
+const { runSuite } = require('./lib/suite');
+
+void main(() => {
+  ensureDependencies();
+  build();
+  if (process.argv[2] === 'packages') return runSuite(['packages']);
+  exec('cargo', ['test', '--locked', '--quiet']);
+  runSuite(['portable', 'project', process.platform === 'win32' ? 'windows' : 'unix']);
+});
