@@ -18,5 +18,5 @@ module.exports = [
     },
   },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
-  { files: ['examples/*/public/**'], languageOptions: { globals: globals.browser } },
+  { files: ['examples/*/public/**'], languageOptions: { sourceType: 'module', globals: globals.browser } },
 ];

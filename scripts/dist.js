@@ -7,8 +7,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { crossBuild } = require('./lib/cross');
 const { pack } = require('./lib/pack');
-const { main, root } = require('./lib/shell');
-const { TARGETS, checkTargets } = require('./lib/targets');
+const { chosen, main, root } = require('./lib/shell');
+const { TARGETS } = require('./lib/targets');
 
 void main(() => {
   const [step, ...named] = process.argv.slice(2);
@@ -17,7 +17,7 @@ void main(() => {
   /** @param {string} target */
   const folderOf = (target) => path.join(root, 'npm', target);
   if (step !== 'pack') {
-    for (const target of checkTargets(named.length > 0 ? named : Object.keys(TARGETS)))
+    for (const target of /** @type {(keyof typeof TARGETS)[]} */ (chosen(TARGETS, named)))
       crossBuild(target, folderOf(target));
   }
   if (step !== 'build') {

@@ -7,7 +7,7 @@ const path = require('node:path');
 const { build } = require('./build');
 const { crossBuild } = require('./lib/cross');
 const { arm64Node, muslNode, wineNode } = require('./lib/runtimes');
-const { ensureDependencies, exec, main, root } = require('./lib/shell');
+const { chosen, ensureDependencies, exec, main, root } = require('./lib/shell');
 const { runSuite, testFiles } = require('./lib/suite');
 const { fromNpm } = require('./lib/tools');
 
@@ -125,9 +125,7 @@ function failuresAmong(names, attempt) {
 }
 
 void main(() => {
-  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MATRIX);
-  const unknown = names.find((name) => !(name in MATRIX));
-  if (unknown) throw new Error(`There is no ${unknown}. There are: ${Object.keys(MATRIX).join(', ')}`);
+  const names = chosen(MATRIX);
   ensureDependencies();
   build();
   const failed = failuresAmong(names, (name) => MATRIX[name]());

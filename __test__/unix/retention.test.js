@@ -6,7 +6,7 @@ const { assert, test, needs, inHost, MiB } = require('../support');
 async function survivors(pty, { launcher, leaks }, require) {
   const { collectGarbage } = require('.');
   const refs = {};
-  const track = (name, value) => (refs[name] = new WeakRef(value)) && value;
+  const track = (name, value) => (refs[name] = new WeakRef(value)).deref();
   const alive = async () => (await collectGarbage(), Object.keys(refs).filter((name) => refs[name].deref()));
   const controller = new AbortController();
   const kept = [];

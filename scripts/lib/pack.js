@@ -7,6 +7,13 @@ const path = require('node:path');
 const { npm, root } = require('./shell');
 const { TARGETS, place } = require('./targets');
 
+// Provenance requires each manifest to name the repository that the workflow runs in.
+const { GITHUB_SERVER_URL, GITHUB_REPOSITORY } = process.env;
+const repository = GITHUB_REPOSITORY && {
+  type: 'git',
+  url: `git+${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}.git`,
+};
+
 /** @param {string} folder */
 const manifestOf = (folder) => JSON.parse(fs.readFileSync(path.join(root, folder, 'package.json'), 'utf8'));
 
@@ -33,7 +40,7 @@ function pack(binariesOf, destination) {
   }
 
   // The checkout's manifest cannot list these: a version's packages exist only once it is released.
-  const { scripts, devDependencies, napi, prettier, overrides, ...manifest } = manifestOf('.');
+  const { scripts, devDependencies, napi, prettier, ...manifest } = manifestOf('.');
   const sources = Object.fromEntries(['README.md', 'index.d.ts', 'lib'].map((name) => [name, name]));
   packOne({ ...manifest, optionalDependencies }, helpers, sources, destination);
 }
@@ -52,7 +59,10 @@ function packOne(manifest, binaries, sources, destination) {
     for (const [name, source] of Object.entries({ ...sources, LICENSE: 'LICENSE' })) {
       fs.cpSync(path.join(root, source), path.join(stage, name), { recursive: true });
     }
-    fs.writeFileSync(path.join(stage, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+    fs.writeFileSync(
+      path.join(stage, 'package.json'),
+      `${JSON.stringify({ ...manifest, repository }, null, 2)}\n`,
+    );
     npm(['pack', '--loglevel=error', '--pack-destination', destination], { cwd: stage });
   } finally {
     fs.rmSync(stage, { recursive: true });

@@ -64,6 +64,16 @@ const isOnPath = (program) =>
   (process.env.PATH ?? '').split(path.delimiter).some((folder) => fs.existsSync(path.join(folder, program)));
 
 /**
+ * The names on the command line, or else all.
+ * @param {Record<string, unknown>} choices
+ */
+function chosen(choices, names = process.argv.slice(2).filter((arg) => !arg.startsWith('--'))) {
+  const unknown = names.find((name) => !Object.hasOwn(choices, name));
+  if (unknown) throw new Error(`There is no ${unknown}. There are: ${Object.keys(choices).join(', ')}`);
+  return names.length > 0 ? names : Object.keys(choices);
+}
+
+/**
  * Runs a script's body, and reports its failure in one line.
  * @param {() => unknown} body
  */
@@ -76,4 +86,4 @@ async function main(body) {
   }
 }
 
-module.exports = { root, exec, outputOf, npm, ensureDependencies, isOnPath, main };
+module.exports = { root, exec, outputOf, npm, ensureDependencies, isOnPath, chosen, main };

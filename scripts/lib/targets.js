@@ -24,14 +24,6 @@ function hostTarget() {
   return `linux-${arch}-${header.glibcVersionRuntime ? 'gnu' : 'musl'}`;
 }
 
-/** @param {string[]} names */
-function checkTargets(names) {
-  const unknown = names.find((name) => !(name in TARGETS));
-  if (unknown)
-    throw new Error(`There is no target ${unknown}. There are: ${Object.keys(TARGETS).join(', ')}`);
-  return /** @type {(keyof typeof TARGETS)[]} */ (names);
-}
-
 /** @param {string} target */
 const featuresOf = (target) => (target.startsWith('win32') ? [] : ['--features', 'spawn-helper']);
 
@@ -64,4 +56,4 @@ function place(source, destination) {
   fs.renameSync(`${destination}.new`, destination);
 }
 
-module.exports = { TARGETS, hostTarget, checkTargets, featuresOf, cargoFlags, collect, place };
+module.exports = { TARGETS, hostTarget, featuresOf, cargoFlags, collect, place };

@@ -8,6 +8,8 @@ mod pair;
 mod program;
 pub mod raw;
 mod session;
+#[cfg(test)]
+mod tests;
 
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};

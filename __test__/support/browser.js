@@ -1,0 +1,34 @@
+'use strict';
+// Drives xterm.js in a real browser.
+
+const { execFileSync } = require('node:child_process');
+const { until } = require('.');
+
+async function launchChromium(t, chromium) {
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  t.after(() => browser.close());
+  return browser;
+}
+
+/** The terminal that is visible on `page`, and has the focus. */
+function terminalIn(page) {
+  const text = async () =>
+    (await page.locator('.xterm-rows:visible > div').allTextContents()).join('\n').replaceAll('\u00a0', ' ');
+  let lastText;
+  const shows = (pattern) =>
+    until(async () => (lastText = await text()).match(pattern), {
+      toString: () => `${pattern} on\n${lastText}`,
+    });
+  const enter = (line) => page.keyboard.type(`${line}\n`);
+  let questions = 0;
+  async function size() {
+    await enter(`echo "size${++questions} $(stty size)."`);
+    const [, rows, cols] = (await shows(`size${questions} (\\d+) (\\d+)\\.`)).map(Number);
+    return { rows, cols };
+  }
+  return { text, shows, enter, size };
+}
+
+module.exports = { launchChromium, terminalIn };

@@ -1,0 +1,76 @@
+'use strict';
+// What is measured, and what is shown of it.
+
+const PACKAGES = ['ferropty', 'node-pty', 'zigpty'];
+const WITH_BARE_LOOP = [...PACKAGES, 'bare loop'];
+const ECHO_SCRIPT = 'stty raw -echo; printf .; exec cat';
+
+/** Only for throughput is more better. */
+const FIGURES = {
+  throughput: 'MB/s',
+  jsTime: 'JS thread, ms/MB',
+  cpuTime: 'all CPU, ms/MB',
+  median: 'median, µs',
+  p99: 'p99, µs',
+  blocked: 'JS thread, ms',
+  threads: 'threads',
+  memory: 'KiB each',
+  wakeUps: 'wake-ups/s',
+  time: 'ms',
+  load: 'require, ms',
+  firstLaunch: 'with first launch, ms',
+};
+
+/** @typedef {keyof typeof FIGURES} Figure */
+/** @typedef {{ title: string, kind: string, settings: any, figures: Figure[], contenders: string[] }} Case */
+
+/** @type {(title: string, kind: string, settings: object, figures: Figure[], contenders?: string[]) => Case} */
+const define = (title, kind, settings, figures, contenders = PACKAGES) => ({
+  title,
+  kind,
+  settings,
+  figures,
+  contenders,
+});
+
+/** @param {string} name @param {import('./floods').Flood} settings */
+const flood = (name, settings, isFullSize = true) =>
+  define(
+    `${name}, ${settings.megabytes} MB`,
+    'flood',
+    settings,
+    isFullSize ? ['throughput', 'jsTime', 'cpuTime'] : ['cpuTime'],
+    isFullSize ? WITH_BARE_LOOP : PACKAGES,
+  );
+
+/** @type {Record<string, Case>} */
+const CASES = {
+  ascii: flood('ASCII flood', { unit: 'ascii', megabytes: 100 }),
+  'ascii-tenth': flood('ASCII flood', { unit: 'ascii', megabytes: 10 }, false),
+  mixed: flood('Mixed scripts', { unit: 'mixed', megabytes: 50 }),
+  'mixed-tenth': flood('Mixed scripts', { unit: 'mixed', megabytes: 5 }, false),
+  binary: flood('Binary flood', { unit: 'binary', megabytes: 50 }),
+  'binary-tenth': flood('Binary flood', { unit: 'binary', megabytes: 5 }, false),
+  cooked: flood('Cooked mode', { unit: 'ascii', megabytes: 20, isCooked: true }),
+  trickle: define('100,000 short lines', 'trickle', { lines: 100_000 }, ['throughput', 'jsTime']),
+  echo: define(
+    'Keystroke echo',
+    'echo',
+    { rounds: 3000, floods: 0, script: ECHO_SCRIPT },
+    ['median', 'p99'],
+    WITH_BARE_LOOP,
+  ),
+  'echo-floods': define('Echo beside 8 floods', 'echo', { rounds: 500, floods: 8, script: ECHO_SCRIPT }, [
+    'median',
+    'p99',
+  ]),
+  paste: define('Paste, 20 MB', 'paste', { megabytes: 20 }, ['throughput']),
+  launch: define('Launch, small host', 'launch', { gigabytes: 0 }, ['blocked']),
+  'launch-big': define('Launch, 1 GiB host', 'launch', { gigabytes: 1 }, ['blocked']),
+  idle: define('500 idle terminals', 'idle', { count: 500 }, ['threads', 'memory', 'wakeUps']),
+  'idle-tenth': define('50 idle terminals', 'idle', { count: 50 }, ['threads', 'memory']),
+  run: define("run('true'), 1 GiB host", 'run', { gigabytes: 1 }, ['time'], ['ferropty', 'execFile']),
+  load: define('Load', 'load', {}, ['load', 'firstLaunch']),
+};
+
+module.exports = { CASES, FIGURES };
