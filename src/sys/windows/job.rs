@@ -5,10 +5,10 @@ use std::{io, ptr};
 
 use windows_sys::Win32::Foundation::{ERROR_MORE_DATA, HANDLE};
 use windows_sys::Win32::System::JobObjects::{
-    CreateJobObjectW, IsProcessInJob, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
-    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
-    JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation, QueryInformationJobObject,
-    SetInformationJobObject, TerminateJobObject,
+    CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList,
+    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    TerminateJobObject,
 };
 
 use super::process::{KILLED_EXIT_CODE, Process};
@@ -43,17 +43,12 @@ impl Job {
         unsafe { TerminateJobObject(self.raw(), KILLED_EXIT_CODE) };
     }
 
-    /// Each is checked again once it is open, in case its id was reused in between.
     pub fn members(&self) -> Vec<Process> {
-        let opened = self.pids().into_iter().filter_map(Process::open);
-        opened.filter(|process| self.has(process) && process.is_running()).collect()
-    }
-
-    fn has(&self, process: &Process) -> bool {
-        let mut is_member = 0;
-        // SAFETY: both handles are open, and `is_member` is writable.
-        unsafe { IsProcessInJob(process.raw(), self.raw(), &mut is_member) };
-        is_member != 0
+        let mut opened: Vec<Process> = self.pids().into_iter().filter_map(Process::open).collect();
+        // An id may have been reused before it was opened. Now it cannot be, so ask again.
+        let pids = self.pids();
+        opened.retain(|process| pids.contains(&process.pid) && process.is_running());
+        opened
     }
 
     fn pids(&self) -> Vec<u32> {

@@ -13,14 +13,13 @@ use nix::fcntl::{self, F_DUPFD_CLOEXEC, F_SETFL, OFlag};
 use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::stat::Mode;
 
-use super::in_child::NONE;
 use crate::command::{OpenMode, Redirect};
 use crate::error::{During, Error, Result};
 use crate::sys::unix::retry;
 
 #[derive(Default)]
 pub struct Descriptors {
-    /// For each descriptor of the child's, ours that it is a copy of, or `NONE`.
+    /// For each descriptor of the child's, ours that it is a copy of.
     table: BTreeMap<RawFd, RawFd>,
     owned: Vec<OwnedFd>,
     to_truncate: Vec<File>,
@@ -42,7 +41,10 @@ impl Descriptors {
         terminal: Option<BorrowedFd<'_>>,
     ) -> Result<()> {
         let (fd, source) = match *redirect {
-            Redirect::Close { fd } => (fd, NONE),
+            Redirect::Close { fd } => {
+                self.table.remove(&fd);
+                return Ok(());
+            }
             Redirect::Duplicate { fd, source } => (fd, self.source_of(source)?),
             // Opened here, these paths would lead to the host's descriptors and the host's terminal.
             Redirect::Open { fd, ref path, mode } => match (descriptor_named_by(path), terminal) {
@@ -55,7 +57,7 @@ impl Descriptors {
             },
         };
         let (limit, _) = getrlimit(Resource::RLIMIT_NOFILE).during("getrlimit")?;
-        if source != NONE && u64::from(fd.unsigned_abs()) >= limit {
+        if u64::from(fd.unsigned_abs()) >= limit {
             return Err(bad_descriptor(fd, "is past the limit on open files"));
         }
         self.table.insert(fd, source);
@@ -63,7 +65,7 @@ impl Descriptors {
     }
 
     fn source_of(&self, fd: RawFd) -> Result<RawFd> {
-        let source = self.table.get(&fd).copied().filter(|&source| source != NONE);
+        let source = self.table.get(&fd).copied();
         source.ok_or_else(|| bad_descriptor(fd, "is not open in the child at that point"))
     }
 

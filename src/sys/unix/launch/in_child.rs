@@ -37,7 +37,7 @@ pub struct Settings {
 
 pub struct Plan<'a> {
     pub settings: Settings,
-    /// Pairs of a source, or `NONE` to close, and a target. No source is also a target.
+    /// Pairs of a source and a target. No source is also a target.
     pub moves: &'a [[c_int; 2]],
     pub cwd: *const c_char,
     /// The paths to try, in order.
@@ -161,6 +161,8 @@ fn change_identity(uid: u32, gid: u32) -> Attempt<()> {
 }
 
 /// Leaves the targets as the only descriptors that survive the exec.
+///
+/// None is closed here: Electron replaces `close` with one that crashes on descriptors that it owns.
 fn arrange_descriptors(moves: &[[c_int; 2]]) -> Attempt<()> {
     if !os::close_all_on_exec() {
         os::for_each_open_fd(|fd| {
@@ -169,12 +171,8 @@ fn arrange_descriptors(moves: &[[c_int; 2]]) -> Attempt<()> {
         });
     }
     for &[source, target] in moves {
-        if source == NONE {
-            close(target);
-        } else {
-            // SAFETY: takes no pointer, and this process's descriptor table is its own.
-            check(Step::Dup2, unsafe { libc::dup2(source, target) })?;
-        }
+        // SAFETY: takes no pointer, and this process's descriptor table is its own.
+        check(Step::Dup2, unsafe { libc::dup2(source, target) })?;
     }
     Ok(())
 }
