@@ -15,6 +15,8 @@ use crate::sys::{self, Child};
 
 const FIRST_INTERVAL: Duration = Duration::from_millis(1);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(50);
+/// A scan needs a descriptor. A host that has none left gets some back as the terminal closes.
+const MAX_FAILED_SCANS: u32 = 12;
 
 /// Sends `signal` to all, and kills whoever is left after `grace`. Returns when they are gone.
 pub async fn terminate(child: &Arc<Child>, signal: i32, grace: Duration) {
@@ -31,11 +33,13 @@ pub async fn kill(child: &Arc<Child>) {
 }
 
 async fn repeat_until_nobody(child: &Arc<Child>, found_somebody: fn(&Child) -> Result<bool>) {
-    let mut interval = FIRST_INTERVAL;
+    let (mut interval, mut failures) = (FIRST_INTERVAL, 0);
     loop {
         let child = Arc::clone(child);
-        if blocking(move || found_somebody(&child)).await != Ok(true) {
-            return;
+        match blocking(move || found_somebody(&child)).await {
+            Ok(true) => {}
+            Err(_) if failures < MAX_FAILED_SCANS => failures += 1,
+            Ok(false) | Err(_) => return,
         }
         sleep(interval).await;
         interval = LONGEST_INTERVAL.min(interval * 2);

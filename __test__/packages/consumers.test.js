@@ -29,7 +29,8 @@ test('run-pty shows, feeds and stops its commands', needs.linux, async () => {
   );
   const screen = screenOf(pty);
   await screen.shows(/exit 3.*exit 3/);
-  assertUsesOurAddon(pty);
+  // run-pty starts itself again, in a child.
+  assertUsesOurAddon((await pty.processes())[1]);
   pty.write('1');
   await screen.shows(/pid \d+/);
   pty.write('語\r');

@@ -29,7 +29,7 @@ function test(name, ...rest) {
     t.after(async () => {
       const leftovers = [...started];
       started.clear();
-      await Promise.all(leftovers.map((ref) => ref.deref()?.terminate({ killSignal: 'SIGKILL' })));
+      await Promise.all(leftovers.map((pty) => pty.terminate({ killSignal: 'SIGKILL' })));
     });
     await body(t);
   });
@@ -44,7 +44,7 @@ const needs = {
 
 function spawn(...args) {
   const pty = ferropty.spawn(...args);
-  started.add(new WeakRef(pty));
+  started.add(pty);
   return pty;
 }
 

@@ -27,6 +27,17 @@ function stateOf(pid) {
 const isRunning = (pid) => !['', 'Z'].includes(stateOf(pid));
 const fdCount = () => fs.readdirSync('/dev/fd').length;
 
+/** Starts a host that can run out of descriptors. */
+const FEW_FDS = ['sh', '-c', 'ulimit -n 128; exec "$@"', 'sh'];
+
+function takeAllFds(fds = []) {
+  try {
+    for (;;) fds.push(fs.openSync('/dev/null'));
+  } catch {
+    return fds;
+  }
+}
+
 // Linux only.
 
 const threadCount = () => fs.readdirSync('/proc/self/task').length;
@@ -64,6 +75,8 @@ module.exports = {
   stateOf,
   isRunning,
   fdCount,
+  FEW_FDS,
+  takeAllFds,
   threadCount,
   ioWakeUps,
   ioTicks,

@@ -13,9 +13,10 @@ const {
   finish,
   until,
   scratch,
+  inHost,
   refuses,
 } = require('../support');
-const { isRunning, stateOf } = require('../support/os');
+const { FEW_FDS, isRunning, stateOf } = require('../support/os');
 
 const pidsIn = (text) => text.match(/(?<=pid:)\d+/g).map(Number);
 
@@ -76,6 +77,22 @@ test('terminate lets a stopped child clean up, and waits no longer than that tak
     [1, 2].map(() => pty.terminate({ killSignal: 'SIGTERM', graceMs: Infinity })),
   );
   assert.deepEqual([exits[0].exitCode, exits[1].exitCode, (await finished).output], [5, 5, 'bye\r\n']);
+});
+
+test('terminate reaches other groups when the host has no descriptor left', needs.realKernel, () => {
+  const job = inHost(
+    async (pty, _, require) => {
+      const terminal = pty.spawn('bash', ['-c', 'set -m; trap "" HUP; sleep 100 & echo $!; wait']);
+      const job = Number(await terminal.waitFor('\n'));
+      const { takeAllFds } = require('./os');
+      const hoard = takeAllFds();
+      await terminal.terminate({ graceMs: 0 });
+      hoard.forEach((fd) => require('node:fs').closeSync(fd));
+      return job;
+    },
+    { via: FEW_FDS },
+  );
+  assert.equal(isRunning(job), false);
 });
 
 test('terminate catches jobs that keep forking', needs.linux, async () => {

@@ -162,7 +162,8 @@ test(
     };
     inHost(body, { via: ['strace', '-o', log, '-e', 'trace=%file,%desc,%process,%signal'] });
     const [, between] = fs.readFileSync(log, 'utf8').match(/"\/begin".*\n([^]*?).*"\/end"/);
-    assert.equal(between.replace(/^mmap.*\n/gm, ''), '');
+    // The engine may grow its heap, or wake its own threads through an eventfd.
+    assert.equal(between.replace(/^(mmap|write\(\d+, "\\1\\0).*\n/gm, ''), '');
   },
 );
 

@@ -18,6 +18,7 @@ const {
   refuses,
   MiB,
 } = require('../support');
+const { FEW_FDS } = require('../support/os');
 
 test('every exit code is reported as it is', async () => {
   for (const exitCode of [0, 1, 2, 126, 127, 128, 254, 255]) {
@@ -181,16 +182,10 @@ test('out of descriptors, each step fails with EMFILE and leaks nothing', needs.
   const { outcomes, leaked } = inHost(
     async (pty, _, require) => {
       const fs = require('node:fs');
-      const takeAll = (fds = []) => {
-        try {
-          for (;;) fds.push(fs.openSync('/dev/null'));
-        } catch {
-          return fds;
-        }
-      };
+      const { takeAllFds } = require('./os');
       const launches = [async () => pty.spawn('true').exited, () => pty.run('true')];
       for (const launch of launches) await launch();
-      const hoard = takeAll();
+      const hoard = takeAllFds();
       const total = hoard.length;
       const outcomes = new Set();
       for (let free = 0; free < 16; free++) {
@@ -203,11 +198,11 @@ test('out of descriptors, each step fails with EMFILE and leaks nothing', needs.
           );
         fs.closeSync(hoard.pop());
       }
-      const leaked = total - takeAll(hoard).length;
+      const leaked = total - takeAllFds(hoard).length;
       hoard.forEach((fd) => fs.closeSync(fd));
       return { outcomes: [...outcomes], leaked };
     },
-    { via: ['sh', '-c', 'ulimit -n 128; exec "$@"', 'sh'] },
+    { via: FEW_FDS },
   );
   assert.deepEqual({ outcomes, leaked }, { outcomes: ['EMFILE', 0], leaked: 0 });
 });

@@ -27,8 +27,9 @@ pub struct TerminalSpec {
 }
 
 pub struct OnTerminal {
-    pub child: Arc<Child>,
+    /// Dropped first: on macOS a child cannot finish exiting while its terminal has unread output.
     pub master: Master,
+    pub child: Arc<Child>,
     pub stdin: Option<PipeWriter>,
     /// Set when the child came to be but could not become the program. It has exited with 1.
     pub failure: Option<Error>,

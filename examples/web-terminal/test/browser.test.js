@@ -82,7 +82,12 @@ for (const [width, height] of [
       await page.click('#terminal');
       await enter('clear');
       await enter('nohup sleep 600 >/dev/null 2>&1 &');
-      await enter('ls --color -CF /usr /usr/share/doc/bash; stty size; echo "héllo 世界"');
+      await shows(/nohup.*[^]*\$/);
+      await enter(
+        'for c in $(seq 16 231); do printf "\\033[48;5;${c}m   \\033[m"; [ $((c % 36)) = 15 ] && echo; done',
+      );
+      await shows(/done\s*\n(\s*\n){6,}\$/);
+      await enter('stty size; echo "héllo 世界"');
       await Promise.all([
         shows(/^héllo/m),
         page.getByText('listening on').waitFor(),

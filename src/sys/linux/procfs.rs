@@ -1,6 +1,7 @@
 //! Processes, as `/proc` shows them. Any of them may vanish mid-read, which just gives `None`.
 
-use std::{fs, io};
+use std::time::Duration;
+use std::{fs, io, thread};
 
 use nix::unistd::{Pid, SysconfVar, sysconf};
 
@@ -8,6 +9,8 @@ use crate::sys::ProcessInfo;
 
 /// The kernel cuts names to this many bytes.
 const NAME_LIMIT: usize = 15;
+const LOAD_WAIT: Duration = Duration::from_micros(100);
+const LOAD_WAITS: usize = 20;
 
 pub fn all_pids() -> io::Result<Vec<Pid>> {
     let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
@@ -19,13 +22,25 @@ pub fn parent_if_running(pid: Pid) -> Option<Pid> {
 }
 
 pub fn title(pid: Pid) -> Option<String> {
-    let command_line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-    command_line.split(|&byte| byte == 0).next().map(lossy)
+    command_line(pid).split(|&byte| byte == 0).next().map(lossy)
+}
+
+/// It is empty while the kernel loads a program, as it still does when a launch has just returned.
+fn command_line(pid: Pid) -> Vec<u8> {
+    for _ in 0..LOAD_WAITS {
+        match fs::read(format!("/proc/{pid}/cmdline")) {
+            Ok(bytes) if bytes.is_empty() && Stat::of_running(pid).is_some() => {
+                thread::sleep(LOAD_WAIT)
+            }
+            result => return result.unwrap_or_default(),
+        }
+    }
+    Vec::new()
 }
 
 pub fn describe(pid: Pid) -> Option<ProcessInfo> {
+    let command_line = command_line(pid);
     let stat = Stat::of_running(pid)?;
-    let command_line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
     let words = command_line.strip_suffix(b"\0").unwrap_or(&command_line).split(|&byte| byte == 0);
     let setting = |name| sysconf(name).ok().flatten().map(i64::unsigned_abs);
     Some(ProcessInfo {
