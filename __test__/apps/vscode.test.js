@@ -64,7 +64,17 @@ test("VS Code's terminal types, resizes, floods and is killed", async (t) => {
   );
   await page.goto(url);
   await page.locator('.explorer-folders-view').waitFor({ timeout: 120_000 });
-  await page.keyboard.press('Control+Shift+Backquote');
+  // The workbench shows well before it can make terminals, and until then it ignores the key.
+  await until(async () => {
+    await page.keyboard.press('Control+Backquote');
+    return page
+      .locator('.xterm')
+      .waitFor({ timeout: 5000 })
+      .then(
+        () => true,
+        () => false,
+      );
+  });
   const { enter, shows, size } = terminalIn(page);
   await shows(/[$#] /);
 

@@ -37,6 +37,9 @@ for (const name of ['ferropty', 'node-pty']) {
 slowTest('an install from git builds a package that works under both names', async () => {
   const source = `git+file://${root}`;
   const cwd = await project({ dependencies: { ferropty: source, 'node-pty': source } }, [], {
+    // Optimizing would take minutes, and show nothing more.
+    CARGO_PROFILE_RELEASE_OPT_LEVEL: '0',
+    CARGO_PROFILE_RELEASE_LTO: 'false',
     CARGO_TARGET_DIR: path.join(root, 'target/git-install'),
   });
   for (const name of ['ferropty', 'node-pty']) await assertWorks(cwd, name);

@@ -120,7 +120,7 @@ fn launch(
     })?;
 
     let child = Arc::new(Child::new(pid, lifeline, failure.is_some()));
-    match failure {
+    match cwd_problem.map(|errno| (Step::Chdir, errno)).or(failure) {
         Some((_, Errno::E2BIG)) => Err(command.too_large("the system's limit")),
         failure => Ok((child, failure.map(|(step, errno)| Failure { step, errno }))),
     }
