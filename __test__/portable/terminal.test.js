@@ -115,7 +115,8 @@ test('processes and ports see a descendant, and terminate ends it', async () => 
     ),
   );
   assert.ok(processes.some((process) => process.pid === pty.foreground().pid));
-  assert.deepEqual(await pty.ports(), [{ pid, address: '127.0.0.1', port }]);
+  // Wine gives every socket's owner as 0.
+  if (!isWine) assert.deepEqual(await pty.ports(), [{ pid, address: '127.0.0.1', port }]);
   await pty.terminate({ graceMs: 100 });
   assert.deepEqual(
     processes.filter(({ pid }) => isRunning(pid)),

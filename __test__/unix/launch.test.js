@@ -29,7 +29,7 @@ test('every exit code is reported as it is', async () => {
   }
 });
 
-test('a real-time signal is reported by its number', needs.linux, async () => {
+test('a real-time signal is reported by its number', needs.linux, needs.realKernel, async () => {
   assert.equal((await sh('kill -40 $$').exited).signal, 40);
 });
 

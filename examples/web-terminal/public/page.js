@@ -66,14 +66,14 @@ const handlers = {
     showState(`The shell ${cause.kind === 'signaled' ? 'was killed' : 'exited'} with status ${shellStatus}`),
 };
 
-socket.onmessage = ({ data }) => {
+socket.onmessage = (/** @type {MessageEvent} */ { data }) => {
   // Acknowledged once it is parsed, so that a flood never runs far ahead of the screen.
   if (typeof data !== 'string')
     return terminal.write(new Uint8Array(data), () => send({ type: 'ack', length: data.byteLength }));
   const message = JSON.parse(data);
   handlers[message.type]?.(message);
 };
-socket.onclose = ({ code, reason }) => {
+socket.onclose = (/** @type {CloseEvent} */ { code, reason }) => {
   if (code !== 1000) showState(`Disconnected${reason && `: ${reason}`}`);
   handlers.status({ jobs: [] });
   find('#start button').disabled = true;

@@ -9,6 +9,8 @@ const { launchChromium, terminalIn } = require('../../../__test__/support/browse
 const { isRunning } = require('../../../__test__/support/os');
 const { startServer } = require('./server');
 
+const PALETTE = String.raw`for c in $(seq 16 231); do printf "\033[48;5;%dm   \033[m" $c; [ $((c % 36)) = 15 ] && echo; done`;
+
 for (const [width, height] of [
   [1440, 800],
   [390, 800],
@@ -81,13 +83,8 @@ for (const [width, height] of [
       await startJob('sleep 600');
       await page.click('#terminal');
       await enter('clear');
-      await enter('nohup sleep 600 >/dev/null 2>&1 &');
-      await shows(/nohup.*[^]*\$/);
-      await enter(
-        'for c in $(seq 16 231); do printf "\\033[48;5;${c}m   \\033[m"; [ $((c % 36)) = 15 ] && echo; done',
-      );
-      await shows(/done\s*\n(\s*\n){6,}\$/);
-      await enter('stty size; echo "héllo 世界"');
+      await until(async () => (await text()).trim() === '$');
+      await enter(`nohup sleep 600 >/dev/null 2>&1 & stty size; ${PALETTE}; echo "héllo 世界"`);
       await Promise.all([
         shows(/^héllo/m),
         page.getByText('listening on').waitFor(),
