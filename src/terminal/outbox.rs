@@ -8,10 +8,10 @@ use std::collections::VecDeque;
 use crate::spare::CHUNK_LENGTH;
 use crate::text::{self, Chunk};
 
-/// How far reading may run ahead of a consumer that keeps up.
-const READ_AHEAD: usize = 16 * CHUNK_LENGTH;
-/// The same for one that has had to pause. It must work through all of it after a Ctrl-C.
-const SLOW_READ_AHEAD: usize = 2 * CHUNK_LENGTH;
+/// Reading runs as far ahead as the consumer has taken since it last paused, within these bounds.
+/// A fast one thus gets large batches, and a slow one has little to work through after a Ctrl-C.
+const MIN_READ_AHEAD: usize = 2 * CHUNK_LENGTH;
+const MAX_READ_AHEAD: usize = 16 * CHUNK_LENGTH;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Backlog {
@@ -30,7 +30,7 @@ pub struct Outbox {
     started: bool,
     pub is_text: bool,
     is_paused: bool,
-    has_paused: bool,
+    taken_since_pause: usize,
     /// Once the child is gone a pause holds nothing back: the exit must not wait for a resume.
     pub is_final: bool,
 }
@@ -45,7 +45,7 @@ impl Outbox {
             started: false,
             is_text,
             is_paused: false,
-            has_paused: false,
+            taken_since_pause: 0,
             is_final: false,
         }
     }
@@ -56,7 +56,9 @@ impl Outbox {
 
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
-        self.has_paused |= is_paused;
+        if is_paused {
+            self.taken_since_pause = 0;
+        }
     }
 
     pub fn length(&self) -> usize {
@@ -80,8 +82,7 @@ impl Outbox {
             }
             _ if self.is_paused => CHUNK_LENGTH,
             Some(_) => usize::MAX,
-            None if self.has_paused => SLOW_READ_AHEAD,
-            None => READ_AHEAD,
+            None => self.taken_since_pause.clamp(MIN_READ_AHEAD, MAX_READ_AHEAD),
         };
         limit.saturating_sub(self.length)
     }
@@ -124,6 +125,7 @@ impl Outbox {
             self.length += rest.len();
             self.chunks.push_front(rest);
         }
+        self.taken_since_pause = self.taken_since_pause.saturating_add(chunk.len());
         Some(chunk)
     }
 
@@ -192,6 +194,19 @@ mod tests {
         outbox.push(Chunk::Bytes(b"abcdef".into()));
         assert_eq!(outbox.room(), 0);
         assert_eq!(take_all(&mut outbox, usize::MAX), "abcdef");
+    }
+
+    #[test]
+    fn reading_runs_far_ahead_only_of_a_consumer_that_keeps_up() {
+        let mut outbox = outbox(0, true);
+        outbox.listen();
+        assert_eq!(outbox.room(), MIN_READ_AHEAD);
+        outbox.push(Chunk::Ascii(vec![b'a'; 2 * MAX_READ_AHEAD]));
+        take_all(&mut outbox, CHUNK_LENGTH);
+        assert_eq!(outbox.room(), MAX_READ_AHEAD);
+        outbox.set_paused(true);
+        outbox.set_paused(false);
+        assert_eq!(outbox.room(), MIN_READ_AHEAD);
     }
 
     #[test]
