@@ -25,7 +25,7 @@ const STAGES = {
   workers: () => stage('workers.js', 1000, 30),
   faults() {
     fromApt(['strace']);
-    stage('faults.js', Infinity, 2);
+    stage('faults.js', Infinity, 4);
   },
   'pid-reuse'() {
     if (!hasPrivatePids()) throw new Error('This stage needs a pid namespace, which unshare could not make');

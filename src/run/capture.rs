@@ -1,11 +1,8 @@
 //! A run's output, kept within one cap for both streams.
 
-use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::SetOnce;
 
 use crate::lock::Lock;
-
-const READ_LENGTH: usize = 64 * 1024;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Stream {
@@ -39,16 +36,6 @@ impl Capture {
             let _ = self.overflow.set(());
         }
         kept_all
-    }
-
-    /// Reads `pipe` until it ends or the cap is passed.
-    pub async fn read(&self, stream: Stream, pipe: &mut (impl AsyncRead + Unpin)) {
-        let mut buffer = Vec::with_capacity(READ_LENGTH);
-        while matches!(pipe.read_buf(&mut buffer).await, Ok(1..)) && self.keep(stream, &buffer) {
-            buffer.clear();
-            // A terminal may be waiting for this thread.
-            tokio::task::yield_now().await;
-        }
     }
 
     pub async fn overflowed(&self) {

@@ -5,13 +5,14 @@
 
 mod allow;
 mod capture;
+mod pipe;
 mod source;
 
+use std::convert::Infallible;
 use std::future;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
 use tokio::sync::SetOnce;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -161,10 +162,10 @@ async fn supervise(
     (child.exited().await, stop)
 }
 
-/// Writes the input and closes the pipe. A child that stops reading is no error.
-async fn feed(stdin: Option<PipeWriter>, input: Option<Vec<u8>>) -> std::convert::Infallible {
-    if let (Some(mut stdin), Some(input)) = (stdin, input) {
-        let _ = stdin.write_all(&input).await;
+/// Never completes: the run does not wait for its input to be read.
+async fn feed(stdin: Option<PipeWriter>, input: Option<Vec<u8>>) -> Infallible {
+    if let (Some(stdin), Some(input)) = (stdin, input) {
+        pipe::write(stdin, input).await;
     }
     future::pending().await
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio::sync::Notify;
 
 use super::capture::{Capture, Stream};
+use super::pipe;
 use crate::command::Command;
 use crate::error::Result;
 use crate::reactor;
@@ -55,8 +56,8 @@ impl Source {
         match self {
             Self::Pipes { stdout, stderr } => {
                 tokio::join!(
-                    capture.read(Stream::Stdout, stdout),
-                    capture.read(Stream::Stderr, stderr)
+                    pipe::read(stdout, Stream::Stdout, capture),
+                    pipe::read(stderr, Stream::Stderr, capture)
                 );
             }
             Self::Terminal { terminal, announced } => loop {
