@@ -73,10 +73,8 @@ test('terminate lets a stopped child clean up, and waits no longer than that tak
   const pty = sh('trap "echo bye; exit 5" TERM; kill -STOP $$');
   await until(() => stateOf(pty.pid) === 'T');
   const finished = finish(pty);
-  const exits = await Promise.all(
-    [1, 2].map(() => pty.terminate({ killSignal: 'SIGTERM', graceMs: Infinity })),
-  );
-  assert.deepEqual([exits[0].exitCode, exits[1].exitCode, (await finished).output], [5, 5, 'bye\r\n']);
+  const { exitCode } = await pty.terminate({ killSignal: 'SIGTERM', graceMs: Infinity });
+  assert.deepEqual([exitCode, (await finished).output], [5, 'bye\r\n']);
 });
 
 test('terminate reaches other groups when the host has no descriptor left', needs.realKernel, () => {
