@@ -77,6 +77,8 @@ test("VS Code's terminal types, resizes, floods and is killed", async (t) => {
   });
   const { enter, shows, size } = terminalIn(page);
   await shows(/[$#] /);
+  // The workbench may have moved the focus as it finished starting.
+  await page.locator('.xterm-screen').click();
 
   await enter('echo "<$$ $PPID 語>"');
   const [, shell, ptyHost] = await shows(/<(\d+) (\d+) 語\s?>/);
