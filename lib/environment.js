@@ -26,6 +26,7 @@ const ESSENTIAL_ON_WINDOWS = [
   'USERNAME',
   'USERPROFILE',
 ];
+const ESSENTIAL_HERE = check.isWindows ? [...ESSENTIAL, ...ESSENTIAL_ON_WINDOWS] : ESSENTIAL;
 /** These describe the host's terminal, and would mislead a program on another one. */
 const HOST_TERMINAL = ['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'TERMCAP', 'COLUMNS', 'LINES'];
 /** @type {[string, undefined][]} */
@@ -66,11 +67,7 @@ function childEnvironment({ env: given, envMode, name: chosenName }, cwd, hasTer
  * @returns {[string, unknown][]}
  */
 function inheritedEntries(mode, hasTerminal) {
-  if (mode === 'essential')
-    return ESSENTIAL.concat(check.isWindows ? ESSENTIAL_ON_WINDOWS : []).map((name) => [
-      name,
-      process.env[name],
-    ]);
+  if (mode === 'essential') return ESSENTIAL_HERE.map((name) => [name, process.env[name]]);
   if (mode !== 'merge') return [];
   return Object.entries(process.env).concat(hasTerminal && !check.isWindows ? WITHOUT_HOST_TERMINAL : []);
 }

@@ -96,7 +96,12 @@ impl Child {
         Ok(self.process.is_running() || !self.members().is_empty())
     }
 
-    pub(super) fn members(&self) -> Vec<Process> {
+    /// A console has no foreground job. The newest process is the nearest thing.
+    pub(super) fn newest_member(&self) -> Option<Process> {
+        self.members().into_iter().max_by_key(Process::started_at)
+    }
+
+    fn members(&self) -> Vec<Process> {
         match &self.job {
             Some(job) => job.members(),
             None => Process::open(self.pid()).into_iter().filter(Process::is_running).collect(),

@@ -75,13 +75,12 @@ impl Master {
         None
     }
 
-    /// A console has no foreground job. The newest process is the nearest thing.
     pub fn foreground(&self, child: &Child) -> Option<ProcessInfo> {
-        child.members().into_iter().max_by_key(|member| member.started_at())?.describe()
+        child.newest_member()?.describe()
     }
 
     pub fn signal_foreground(&self, child: &Child, signal: i32) -> Result<bool> {
-        let newest = child.members().into_iter().max_by_key(|member| member.started_at());
+        let newest = child.newest_member();
         child.deliver(signal, newest.is_some(), || newest.iter().for_each(|process| process.kill()))
     }
 }
