@@ -63,8 +63,10 @@ export interface Outcome {
   durationMs: number;
 }
 
+/** Output, `true` for a drain, or the exit. */
+export type TerminalEvent = string | Buffer | true | Exit;
+
 export interface Doorbell {
-  next(isFirstOfRing: boolean): number;
   rearm(): void;
   keepAlive(isWanted: boolean): void;
 }
@@ -85,8 +87,8 @@ export interface Terminal {
   name(): string | null;
   fd(): number;
   droppedBytes(): number;
-  /** Output, `true` for a drain, the exit, or null. */
-  take(maxLength: number): string | Buffer | true | Exit | null;
+  weighBacklog(): void;
+  limitChunks(maxLength: number): void;
   listen(): void;
   repeatExit(): void;
   setPaused(isPaused: boolean): void;
@@ -106,7 +108,7 @@ export interface Terminal {
 }
 
 export interface Addon {
-  Doorbell: new (onRing: () => void) => Doorbell;
+  Doorbell: new (onRing: (id: number, event: TerminalEvent | null) => void) => Doorbell;
   setAddonFolder(folder: string): void;
   spawn(doorbell: Doorbell, id: number, command: Command, spec: TerminalSpec, flow: Flow): Terminal;
   spawnAsync(

@@ -6,8 +6,10 @@ const { setImmediate } = require('node:timers');
 const { addon } = require('./addon');
 const { callAddon, fromAddon } = require('./errors');
 
-/** @import { Doorbell, Job } from './addon-types' */
-/** @typedef {{ receive(): void }} Receiver */
+/** @import { Doorbell, Job, TerminalEvent } from './addon-types' */
+/** @typedef {{ receive(event: TerminalEvent | null): void }} Receiver */
+
+const TURN_IS_OVER = 0;
 
 /**
  * Being in here is what keeps a terminal that the program has forgotten from being collected.
@@ -24,14 +26,14 @@ const doorbell = () => (bell ??= new addon.Doorbell(answer));
 const newId = () => ++lastId;
 const rearm = () => doorbell().rearm();
 
-function answer() {
-  let id = doorbell().next(true);
-  try {
-    for (; id > 0; id = doorbell().next(false)) receivers.get(id)?.receive();
-  } finally {
-    // Only after timers and I/O have had their turn may the bell ring again.
-    if (id !== 0) setImmediate(rearm);
-  }
+/**
+ * @param {number} id
+ * @param {TerminalEvent | null} event
+ */
+function answer(id, event) {
+  // Only after timers and I/O have had their turn may the bell ring again.
+  if (id === TURN_IS_OVER) setImmediate(rearm);
+  else receivers.get(id)?.receive(event);
 }
 
 /**

@@ -1,6 +1,6 @@
 'use strict';
-// Pulls one terminal's events from the addon and gives them to its listeners. What is kept, and in
-// which order it comes, is the addon's business.
+// Gives one terminal's events to its listeners. What is kept, and in which order it comes, is the
+// addon's business.
 
 const { AsyncResource } = require('node:async_hooks');
 const { setImmediate } = require('node:timers');
@@ -10,7 +10,7 @@ const { toExitEvent } = require('./exit');
 const { Listeners } = require('./listeners');
 
 /** @import { AckWindow, ExitEvent } from '../index' */
-/** @import { Exit, Terminal } from './addon-types' */
+/** @import { Exit, Terminal, TerminalEvent } from './addon-types' */
 /** @import { Entry, Listener } from './listeners' */
 
 class Feed {
@@ -43,6 +43,7 @@ class Feed {
     this.encoding = encoding;
     this.#id = id;
     this.#ackWindow = ackWindow;
+    this.#countUnacknowledged(0);
     if (encoding !== null && !check.isUtf8(encoding)) this.#decodeHere(encoding);
     dispatcher.register(id, this, true);
     // Reactive state stores leave sealed objects alone. A proxy would break the private fields.
@@ -114,9 +115,19 @@ class Feed {
 
   /** @param {number} length */
   acknowledge(length) {
-    if (!this.#ackWindow) return;
-    this.#unacknowledged = Math.max(0, this.#unacknowledged - length);
-    if (this.#unacknowledged <= this.#ackWindow.low) this.hold(this.#ackWindow, false);
+    this.#countUnacknowledged(-length);
+  }
+
+  /** @param {number} change */
+  #countUnacknowledged(change) {
+    const window = this.#ackWindow;
+    if (!window) return;
+    this.#unacknowledged = Math.max(0, this.#unacknowledged + change);
+    const room = window.high - this.#unacknowledged;
+    // With no room, output comes only after the exit, and then all of it is due.
+    this.terminal.limitChunks(room > 0 ? room : Infinity);
+    if (change > 0 && room <= 0) this.hold(window, true);
+    else if (this.#unacknowledged <= window.low) this.hold(window, false);
   }
 
   /** @param {BufferEncoding} encoding */
@@ -139,15 +150,15 @@ class Feed {
     this.isClosed = true;
   }
 
-  /** The dispatcher's call. It delivers one event, so that terminals take turns. */
-  receive() {
-    const room = this.#ackWindow ? this.#ackWindow.high - this.#unacknowledged : 0;
-    // With no room, there is output to take only after the exit, and then all of it is due.
-    const event = this.terminal.take(room > 0 ? room : Infinity);
+  /**
+   * The dispatcher's call.
+   * @param {TerminalEvent | null} event
+   */
+  receive(event) {
     if (event !== null) this.#context.runInAsyncScope(this.#deliver, this, event);
   }
 
-  /** @param {string | Buffer | true | Exit} event */
+  /** @param {TerminalEvent} event */
   #deliver(event) {
     if (typeof event === 'string') this.#emitData(this.#decoder?.write(Buffer.from(event)) ?? event);
     else if (event === true) this.listeners.emit('drain');
@@ -158,10 +169,7 @@ class Feed {
   /** @param {string | Buffer} chunk */
   #emitData(chunk) {
     if (chunk.length === 0) return;
-    if (this.#ackWindow) {
-      this.#unacknowledged += chunk.length;
-      if (this.#unacknowledged >= this.#ackWindow.high) this.hold(this.#ackWindow, true);
-    }
+    this.#countUnacknowledged(chunk.length);
     this.listeners.emit('data', chunk);
   }
 
@@ -175,6 +183,7 @@ class Feed {
    */
   #finish(exit) {
     dispatcher.unregister(this.#id);
+    this.terminal.weighBacklog();
     if (this.#decoder) this.#emitData(this.#decoder.end());
     this.isClosed = true;
     const { exitCode, signal } = (this.exitEvent ??= toPtyExitEvent(exit));

@@ -39,7 +39,7 @@ impl Job {
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> napi::Result<Self> {
         let (sender, receiver) = mpsc::sync_channel(1);
-        let announce = doorbell.announcer(id);
+        let announce = doorbell.job_announcer(id);
         reactor::handle().or_throw(env)?.spawn(async move {
             // A task of its own, so that a panic in it still settles the job.
             let result = tokio::spawn(work).await.unwrap_or_else(|_| Err(Error::internal()));

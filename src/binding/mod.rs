@@ -1,4 +1,4 @@
-//! The Node-API edge: the only code that names napi. `lib/native.d.ts` describes what it exports.
+//! The Node-API edge: the only code that names napi. `lib/addon-types.d.ts` describes what it exports.
 //!
 //! Every export catches panics. Types are checked in JavaScript, where the messages can be kind.
 

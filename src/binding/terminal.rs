@@ -4,19 +4,18 @@
 //! only when its environment ends, and dropping the `Terminal` then hangs up on that child.
 
 use napi::Env;
-use napi::bindgen_prelude::{Either3, ObjectFinalize};
+use napi::bindgen_prelude::ObjectFinalize;
 use napi_derive::napi;
 
 use super::arguments::{CommandArgument, FlowArgument, TerminalArgument, Utf8, duration};
 use super::doorbell::Doorbell;
 use super::job::Job;
-use super::values::{ExitValue, ModesValue, OrThrow, PortValue, ProcessValue};
+use super::values::{ModesValue, OrThrow, PortValue, ProcessValue};
 use crate::command::Purpose;
 use crate::error::Result;
 use crate::reactor::blocking;
 use crate::sys::{Child, Modes, Size};
-use crate::terminal::{Event, Target, Terminal};
-use crate::text::Chunk;
+use crate::terminal::{Target, Terminal};
 
 #[napi(js_name = "Terminal", custom_finalize)]
 pub struct TerminalObject {
@@ -48,7 +47,8 @@ pub fn spawn(
     flow: FlowArgument,
 ) -> napi::Result<TerminalObject> {
     let command = command.into_command(Purpose::Terminal).or_throw(env)?;
-    let terminal = Terminal::spawn(&command, &spec.into(), flow.into(), doorbell.announcer(id));
+    let announce = doorbell.terminal_announcer(id);
+    let terminal = Terminal::spawn(&command, &spec.into(), flow.into(), announce);
     terminal.map(TerminalObject::from).or_throw(env)
 }
 
@@ -63,7 +63,7 @@ pub fn spawn_async(
     flow: FlowArgument,
 ) -> napi::Result<Job> {
     let command = command.into_command(Purpose::Terminal).or_throw(env)?;
-    let announce = doorbell.announcer(terminal_id);
+    let announce = doorbell.terminal_announcer(terminal_id);
     let launch = blocking(move || {
         Terminal::try_spawn(&command, &spec.into(), flow.into(), announce).map(TerminalObject::from)
     });
@@ -92,17 +92,15 @@ impl TerminalObject {
         self.terminal.dropped_bytes() as f64
     }
 
-    /// Output, `true` for a drain, the exit, or null.
+    /// Only a collection frees a backlog that nobody asks for, so the collector must know its weight.
     #[napi(catch_unwind)]
-    pub fn take(&mut self, env: &Env, max_length: f64) -> Option<Either3<Chunk, bool, ExitValue>> {
-        Some(match self.terminal.take(max_length as usize)? {
-            Event::Data(chunk) => Either3::A(chunk),
-            Event::Drain => Either3::B(true),
-            Event::Exit(exit) => {
-                self.report_memory(env, self.terminal.unread_length() as i64);
-                Either3::C(exit.into())
-            }
-        })
+    pub fn weigh_backlog(&mut self, env: &Env) {
+        self.report_memory(env, self.terminal.unread_length() as i64);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn limit_chunks(&self, max_length: f64) {
+        self.terminal.limit_chunks(max_length as usize);
     }
 
     #[napi(catch_unwind)]
@@ -211,7 +209,6 @@ impl TerminalObject {
 }
 
 impl TerminalObject {
-    /// Only a collection frees a backlog that nobody asks for, so the collector must know its weight.
     fn report_memory(&mut self, env: &Env, bytes: i64) {
         if bytes != self.reported_bytes {
             let _ = env.adjust_external_memory(bytes - self.reported_bytes);

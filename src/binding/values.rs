@@ -1,12 +1,13 @@
 //! The core's results, turned into JavaScript values.
 
-use napi::bindgen_prelude::{BufferSlice, ToNapiValue};
+use napi::bindgen_prelude::{BufferSlice, Either3, ToNapiValue};
 use napi::{Env, JsValue, Status, sys::napi_env, sys::napi_value};
 use napi_derive::napi;
 
 use crate::error::{Error, Result};
 use crate::exit::Exit;
 use crate::sys::{Port, ProcessInfo};
+use crate::terminal::Event;
 use crate::text::Chunk;
 
 impl ToNapiValue for Chunk {
@@ -20,6 +21,19 @@ impl ToNapiValue for Chunk {
         };
         chunk.recycle();
         Ok(value)
+    }
+}
+
+/// Output, `true` for a drain, or the exit.
+impl ToNapiValue for Event {
+    unsafe fn to_napi_value(env: napi_env, event: Self) -> napi::Result<napi_value> {
+        let value = match event {
+            Self::Data(chunk) => Either3::A(chunk),
+            Self::Drain => Either3::B(true),
+            Self::Exit(exit) => Either3::C(ExitValue::from(exit)),
+        };
+        // SAFETY: the caller vouches for the handle.
+        unsafe { Either3::to_napi_value(env, value) }
     }
 }
 

@@ -45,7 +45,7 @@ pub fn start(
     };
     let announced = Arc::new(Notify::new());
     let announcer = Arc::clone(&announced);
-    let terminal = Terminal::drive(launched, options, Box::new(move || announcer.notify_one()));
+    let terminal = Terminal::drive(launched, options, Box::new(move |_| announcer.notify_one()));
     terminal.listen();
     Ok(Started { child, stdin, source: Source::Terminal { terminal, announced } })
 }
@@ -61,7 +61,7 @@ impl Source {
                 );
             }
             Self::Terminal { terminal, announced } => loop {
-                match terminal.take(usize::MAX) {
+                match terminal.take() {
                     Some(Event::Data(Chunk::Bytes(bytes)))
                         if capture.keep(Stream::Stdout, &bytes) => {}
                     Some(_) => return terminal.repeat_exit(),
@@ -75,7 +75,7 @@ impl Source {
     pub async fn close(self) {
         if let Self::Terminal { terminal, announced } = self {
             terminal.close();
-            while !matches!(terminal.take(usize::MAX), Some(Event::Exit(_))) {
+            while !matches!(terminal.take(), Some(Event::Exit(_))) {
                 announced.notified().await;
             }
         }

@@ -18,6 +18,7 @@ use std::time::Duration;
 use self::inbox::Inbox;
 pub use self::outbox::Backlog;
 use self::outbox::Outbox;
+pub use self::state::Events;
 use self::state::{Shared, State};
 use crate::command::Command;
 use crate::error::{During, Result};
@@ -27,7 +28,7 @@ use crate::text::Chunk;
 use crate::{reactor, sweep};
 
 /// Called, from any thread, when there is an event to take. Not called again until one is taken.
-pub type Announce = Box<dyn Fn() + Send + Sync>;
+pub type Announce = Box<dyn Fn(Events) + Send + Sync>;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Event {
@@ -129,14 +130,18 @@ impl Terminal {
         self.shared.state.lock().outbox.length()
     }
 
-    /// The next event, with data cut to about `max_length`.
-    pub fn take(&self, max_length: usize) -> Option<Event> {
-        self.change_flow(|state| state.take_event(max_length))
+    pub fn take(&self) -> Option<Event> {
+        self.shared.take()
+    }
+
+    /// Cuts data to about `max_length` from now on.
+    pub fn limit_chunks(&self, max_length: usize) {
+        self.shared.state.lock().max_chunk_length = max_length;
     }
 
     /// Ends the backlog: from now on output is offered to the consumer.
     pub fn listen(&self) {
-        self.change_flow(|state| state.outbox.listen());
+        self.shared.change_flow(|state| state.outbox.listen());
     }
 
     /// Offers the exit once more, after any output that is left, for a listener that came late.
@@ -145,24 +150,12 @@ impl Terminal {
     }
 
     pub fn set_paused(&self, is_paused: bool) {
-        self.change_flow(|state| state.outbox.set_paused(is_paused));
+        self.shared.change_flow(|state| state.outbox.set_paused(is_paused));
     }
 
     /// Passes output on as bytes from now on.
     pub fn stop_decoding(&self) {
         self.shared.update(|state| state.outbox.is_text = false);
-    }
-
-    /// Wakes the reader if `change` made room for it.
-    fn change_flow<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        self.shared.update(|state| {
-            let was_full = state.outbox.room() == 0;
-            let result = change(state);
-            if was_full && state.outbox.room() > 0 {
-                self.shared.changed.notify_one();
-            }
-            result
-        })
     }
 
     /// Writes what fits at once and queues the rest. Returns whether more is welcome.

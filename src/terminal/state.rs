@@ -1,6 +1,6 @@
 //! What the consumer's thread and the I/O thread share about one terminal.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
@@ -11,6 +11,15 @@ use super::{Announce, Event};
 use crate::exit::Exit;
 use crate::lock::Lock;
 use crate::sys::{Child, Master};
+
+/// A way to a terminal's events that does not keep the terminal.
+pub struct Events(Weak<Shared>);
+
+impl Events {
+    pub fn take(&self) -> Option<Event> {
+        self.0.upgrade()?.take()
+    }
+}
 
 pub struct Shared {
     pub state: Lock<State>,
@@ -26,6 +35,7 @@ pub struct State {
     pub child: Option<Arc<Child>>,
     pub has_child_exited: bool,
     pub outbox: Outbox,
+    pub max_chunk_length: usize,
     pub inbox: Inbox,
     /// The task that empties the inbox. There is one only while input waits.
     pub writer: Option<AbortHandle>,
@@ -42,20 +52,36 @@ impl Shared {
     }
 
     /// Changes the state, and tells the consumer if that leaves something new to take.
-    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock();
         let result = change(&mut state);
         let is_news = !state.is_announced && state.has_event();
         state.is_announced |= is_news;
         drop(state);
         if is_news {
-            (self.announce)();
+            (self.announce)(Events(Arc::downgrade(self)));
         }
         result
     }
 
+    /// Wakes the reader if `change` made room for it.
+    pub fn change_flow<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
+        self.update(|state| {
+            let was_full = state.outbox.room() == 0;
+            let result = change(state);
+            if was_full && state.outbox.room() > 0 {
+                self.changed.notify_one();
+            }
+            result
+        })
+    }
+
+    pub fn take(self: &Arc<Self>) -> Option<Event> {
+        self.change_flow(State::take_event)
+    }
+
     /// Closes our side of the terminal, upon which the OS hangs up on the child.
-    pub fn close(&self) {
+    pub fn close(self: &Arc<Self>) {
         let master = self.update(|state| {
             state.drop_input();
             state.master.take()
@@ -73,6 +99,7 @@ impl State {
             child: Some(child),
             has_child_exited: false,
             outbox,
+            max_chunk_length: usize::MAX,
             inbox,
             writer: None,
             expects_echo: false,
@@ -108,12 +135,12 @@ impl State {
         self.inbox.is_drain_due() || self.outbox.can_take() || self.is_exit_due
     }
 
-    pub fn take_event(&mut self, max_length: usize) -> Option<Event> {
+    fn take_event(&mut self) -> Option<Event> {
         self.is_announced = false;
         if self.inbox.take_drain() {
             return Some(Event::Drain);
         }
-        if let Some(chunk) = self.outbox.take(max_length) {
+        if let Some(chunk) = self.outbox.take(self.max_chunk_length) {
             return Some(Event::Data(chunk));
         }
         let is_exit_due = std::mem::take(&mut self.is_exit_due);

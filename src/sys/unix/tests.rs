@@ -35,14 +35,14 @@ struct Consumer(Terminal, mpsc::Receiver<()>);
 impl Consumer {
     fn new(command: &Command) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let terminal = spawn(command, Box::new(move || sender.send(()).unwrap_or(())));
+        let terminal = spawn(command, Box::new(move |_| sender.send(()).unwrap_or(())));
         terminal.listen();
         Self(terminal, receiver)
     }
 
     fn next(&self) -> Event {
         loop {
-            match self.0.take(usize::MAX) {
+            match self.0.take() {
                 Some(event) => return event,
                 None => self.1.recv().unwrap(),
             }
