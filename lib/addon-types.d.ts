@@ -2,13 +2,16 @@
 
 import type { ExitCause, ProcessInfo, Port, Redirect, TerminalModes } from '../index';
 
+/** The named values, as strings. One that is `undefined` removes its variable. */
+export type EnvLayer = readonly [values: object, names: readonly string[]];
+
 export interface Command {
   file: string;
   args: string[];
   commandLine?: string;
   argv0?: string;
-  /** Later entries win, and `undefined` removes. Other values are turned into strings. */
-  env: [string, unknown][];
+  /** Later layers win. */
+  env: EnvLayer[];
   cwd: string;
   redirects?: Redirect[];
   uid?: number;

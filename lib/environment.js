@@ -1,10 +1,13 @@
 'use strict';
-// The child's environment by `envMode`, as entries for the addon to apply in order.
+// The child's environment by `envMode`, as layers for the addon to apply in order.
 
 const check = require('./check');
 const { invalidArgument } = require('./errors');
 
+/** @import { EnvLayer } from './addon-types' */
+
 const MODES = /** @type {const} */ (['replace', 'merge', 'essential', 'exact']);
+const DEFAULT_NAME = check.isWindows ? 'Windows Shell' : 'xterm';
 const ESSENTIAL = [
   'PATH',
   'HOME',
@@ -29,14 +32,17 @@ const ESSENTIAL_ON_WINDOWS = [
 const ESSENTIAL_HERE = check.isWindows ? [...ESSENTIAL, ...ESSENTIAL_ON_WINDOWS] : ESSENTIAL;
 /** These describe the host's terminal, and would mislead a program on another one. */
 const HOST_TERMINAL = ['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'TERMCAP', 'COLUMNS', 'LINES'];
-/** @type {[string, undefined][]} */
-const WITHOUT_HOST_TERMINAL = HOST_TERMINAL.map((name) => [name, undefined]);
+/**
+ * `keys` asks Node whether each variable is enumerable, and only Windows has some that are not.
+ * @type {(env: object) => string[]}
+ */
+const namesInHost = check.isWindows ? Object.keys : Object.getOwnPropertyNames;
 
 /**
  * @param {import('../index').SpawnOptions} options
  * @param {string} cwd
  * @param {boolean} hasTerminal
- * @returns {{ env: [string, unknown][], name: string }} `name` is the terminal's type.
+ * @returns {{ env: EnvLayer[], name: string }} `name` is the terminal's type.
  */
 function childEnvironment({ env: given, envMode, name: chosenName }, cwd, hasTerminal) {
   const mode = envMode === undefined ? 'replace' : check.oneOf('envMode', envMode, MODES);
@@ -49,27 +55,29 @@ function childEnvironment({ env: given, envMode, name: chosenName }, cwd, hasTer
 
   const isHosts = mode === 'replace' && (!given || given === process.env);
   const own = given && !isHosts ? given : {};
-  const inherited = inheritedEntries(isHosts ? 'merge' : mode, hasTerminal);
-  const term = Object.hasOwn(own, 'TERM') ? own.TERM : inherited.length > 0 && process.env.TERM;
-  const name = chosenName || String(term || (check.isWindows ? 'Windows Shell' : 'xterm'));
+  const env = inheritedLayers(isHosts ? 'merge' : mode, hasTerminal);
+  const term = Object.hasOwn(own, 'TERM') ? own.TERM : env.length > 0 && process.env.TERM;
+  const name = chosenName || term || DEFAULT_NAME;
 
-  const env = inherited.concat(Object.entries(own));
+  if (given && !isHosts) env.push([given, Object.keys(given)]);
   if (mode !== 'exact' && !check.isWindows) {
-    env.push(['PWD', cwd]);
-    if (hasTerminal || chosenName) env.push(['TERM', name]);
+    env.push([{ PWD: cwd, TERM: name }, hasTerminal || chosenName ? ['PWD', 'TERM'] : ['PWD']]);
   }
-  return { env, name };
+  return { env, name: typeof name === 'string' ? name : DEFAULT_NAME };
 }
 
 /**
  * @param {(typeof MODES)[number]} mode
  * @param {boolean} hasTerminal
- * @returns {[string, unknown][]}
+ * @returns {EnvLayer[]}
  */
-function inheritedEntries(mode, hasTerminal) {
-  if (mode === 'essential') return ESSENTIAL_HERE.map((name) => [name, process.env[name]]);
+function inheritedLayers(mode, hasTerminal) {
+  const host = process.env;
+  if (mode === 'essential') return [[host, ESSENTIAL_HERE]];
   if (mode !== 'merge') return [];
-  return Object.entries(process.env).concat(hasTerminal && !check.isWindows ? WITHOUT_HOST_TERMINAL : []);
+  /** @type {EnvLayer} */
+  const whole = [host, namesInHost(host)];
+  return hasTerminal && !check.isWindows ? [whole, [{}, HOST_TERMINAL]] : [whole];
 }
 
 module.exports = { childEnvironment };

@@ -144,6 +144,9 @@ test('bad arguments throw at once and name themselves', async () => {
   for (const [name, options] of [
     ['cwd', { cwd: '/\0' }],
     ['env.A', { env: { A: 'a\0' } }],
+    ['env.A', { env: { A: Symbol('a') } }],
+    ['env.A', { env: { A: Object.create(null) } }],
+    ['env.TERM', { env: { TERM: Object.create(null) } }],
     ['env name', { env: { 'A=B': '' } }],
     ['env name', { env: { '': 'a' } }],
     ['env', { env: ['A=b'] }],

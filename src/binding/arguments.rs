@@ -3,12 +3,13 @@
 use std::ptr;
 use std::time::Duration;
 
-use napi::bindgen_prelude::{FromNapiValue, Unknown};
+use napi::bindgen_prelude::FromNapiValue;
+use napi::check_status;
 use napi::sys::{napi_env, napi_get_value_string_utf8, napi_get_value_string_utf16, napi_value};
-use napi::{JsValue, ValueType, check_status};
 use napi_derive::napi;
 
-use crate::command::{Command, OpenMode, Purpose, Redirect, merge_env};
+use super::environment::Environment;
+use crate::command::{Command, OpenMode, Purpose, Redirect};
 use crate::error::Result;
 use crate::sys::{Size, TerminalSpec};
 use crate::terminal::{Backlog, Options};
@@ -19,7 +20,7 @@ pub struct CommandArgument {
     pub args: Vec<String>,
     pub command_line: Option<String>,
     pub argv0: Option<String>,
-    pub env: Vec<(String, EnvValue)>,
+    pub env: Environment,
     pub cwd: String,
     pub redirects: Option<Vec<RedirectArgument>>,
     pub uid: Option<u32>,
@@ -29,7 +30,7 @@ pub struct CommandArgument {
 impl CommandArgument {
     pub fn into_command(self, purpose: Purpose) -> Result<Command> {
         let Self { file, args, command_line, argv0, env, cwd, redirects, uid, gid } = self;
-        let env = merge_env(env.into_iter().map(|(name, EnvValue(value))| (name, value)).collect());
+        let env = env.0?;
         let redirects = redirects.into_iter().flatten().map(Redirect::from).collect();
         Command {
             file,
@@ -69,22 +70,6 @@ impl FromNapiValue for Utf8 {
         unsafe { bytes.set_len(length) };
         bytes.shrink_to_fit();
         Ok(Self(bytes))
-    }
-}
-
-/// Any value as a string, or `None` for `undefined`.
-pub struct EnvValue(Option<String>);
-
-impl FromNapiValue for EnvValue {
-    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
-        // SAFETY: the caller vouches for both handles.
-        let value = unsafe { Unknown::from_napi_value(env, value) }?;
-        let text = match value.get_type()? {
-            ValueType::Undefined => return Ok(Self(None)),
-            ValueType::String => value,
-            _ => value.coerce_to_string()?.to_unknown(),
-        };
-        String::from_unknown(text).map(Some).map(Self)
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod doorbell;
+mod environment;
 mod job;
 mod raw;
 mod run;
