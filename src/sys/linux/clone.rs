@@ -1,44 +1,60 @@
 //! Starts a child in our own memory, so that the cost does not grow with the host's heap.
 
 use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
 
 use nix::errno::Errno;
 use nix::unistd::Pid;
 
 use crate::sys::unix::launch::in_child::{self, Plan};
-use crate::sys::unix::launch::start::fork;
+use crate::sys::unix::launch::start::Started;
+use crate::sys::unix::reap;
 
 const STACK_SIZE: usize = 64 * 1024;
 
-struct Handoff<'a, 'plan> {
-    plan: &'a mut Plan<'plan>,
-    /// Stays false under QEMU and WSL1, which quietly make a fork of it.
-    is_memory_shared: bool,
+/// `None` where that cannot be done. All signals must be blocked.
+pub fn start_in_our_memory(plan: &mut Plan<'_>) -> nix::Result<Option<Started>> {
+    if !can_share_memory()? {
+        return Ok(None);
+    }
+    let mut failure = None;
+    let pid = clone(&mut || {
+        // SAFETY: this is a new process, and the suspended thread keeps the plan's strings alive.
+        let Err((step, errno)) = unsafe { in_child::attempt(plan) };
+        failure = Some((step, Errno::from_raw(errno)));
+    })?;
+    Ok(Some(Started { pid, failure }))
 }
 
-/// The `bool` says whether the child is known to have reached its exec or its exit.
-pub fn start_natively(plan: &mut Plan<'_>) -> nix::Result<(Pid, bool)> {
-    extern "C" fn enter(handoff: *mut c_void) -> c_int {
-        // SAFETY: this is the `Handoff` below, whose thread is suspended until we exec or exit.
-        let handoff = unsafe { &mut *handoff.cast::<Handoff<'_, '_>>() };
-        handoff.is_memory_shared = true;
-        // SAFETY: this is a new process, and that thread keeps the plan's strings alive.
-        unsafe { in_child::become_program(handoff.plan) }
+/// QEMU, valgrind and WSL1 quietly make a fork of it, from which no failure would reach us.
+fn can_share_memory() -> nix::Result<bool> {
+    static ANSWER: OnceLock<bool> = OnceLock::new();
+    if let Some(&answer) = ANSWER.get() {
+        return Ok(answer);
+    }
+    let mut is_shared = false;
+    if is_clone_sound() {
+        reap(clone(&mut || is_shared = true)?);
+    }
+    Ok(*ANSWER.get_or_init(|| is_shared))
+}
+
+/// Runs `work` in a new process, under `in_child`'s rules. Returns once that has called exec, or
+/// has come to the end of `work`, where it exits with 1.
+fn clone(mut work: &mut dyn FnMut()) -> nix::Result<Pid> {
+    extern "C" fn enter(work: *mut c_void) -> c_int {
+        // SAFETY: this is the `work` below, whose thread is suspended until we exec or exit.
+        (unsafe { &mut *work.cast::<&mut dyn FnMut()>() })();
+        in_child::exit(1)
     }
 
-    if !is_clone_sound() {
-        return fork(plan);
-    }
     let mut stack = Vec::<u128>::with_capacity(STACK_SIZE / size_of::<u128>());
     let stack_top = stack.spare_capacity_mut().as_mut_ptr_range().end;
-    let mut handoff = Handoff { plan, is_memory_shared: false };
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: the stack is aligned, and both it and `handoff` outlive the child's use of them,
-    // because CLONE_VFORK holds us until then. All signals are blocked.
-    let pid = Errno::result(unsafe {
-        libc::clone(enter, stack_top.cast(), flags, (&raw mut handoff).cast())
-    })?;
-    Ok((Pid::from_raw(pid), handoff.is_memory_shared))
+    // SAFETY: the stack is aligned, and both it and `work` outlive the child's use of them, because
+    // CLONE_VFORK holds us until then. All signals are blocked.
+    let pid = unsafe { libc::clone(enter, stack_top.cast(), flags, (&raw mut work).cast()) };
+    Errno::result(pid).map(Pid::from_raw)
 }
 
 /// Before 2.24, glibc's `clone` overwrites the calling thread's cached ids when memory is shared.

@@ -11,7 +11,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use nix::errno::Errno;
 use nix::sys::termios::SpecialCharacterIndices;
 
-pub use self::clone::start_natively;
+pub use self::clone::start_in_our_memory;
 pub use self::pidfd::{ExitWatch, signal_if};
 pub use self::ports::listening_ports;
 pub use self::procfs::{all_pids, describe, parent_if_running, title};

@@ -13,8 +13,8 @@ use nix::sys::termios::SpecialCharacterIndices as Key;
 pub use self::kqueue::{ExitWatch, signal_if};
 pub use self::libproc::{all_pids, describe, parent_if_running, title};
 pub use self::ports::listening_ports;
-use super::unix::launch::start::Method;
-pub use super::unix::launch::start::fork as start_natively;
+use super::unix::launch::in_child::Plan;
+use super::unix::launch::start::{Method, Started};
 
 /// `fork` copies a JIT's memory eagerly here, which takes a signed Electron app some 300 ms.
 pub const LAUNCH_METHOD: Method = Method::Helper;
@@ -32,6 +32,11 @@ pub const WATCH_SYSCALL: &str = "kevent";
 pub const NO_TERMINAL_PREFIX: &str = "posix_spawnp failed.";
 pub const OUT_OF_TERMINALS: &str = "ENXIO";
 pub const TERMINAL_LIMIT_SETTING: &str = "kern.tty.ptmx_max";
+
+/// macOS has no way to: its `vfork` is a fork.
+pub fn start_in_our_memory(_: &mut Plan<'_>) -> nix::Result<Option<Started>> {
+    Ok(None)
+}
 
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
     let mut path = [0u8; 128];

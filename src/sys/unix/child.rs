@@ -123,7 +123,7 @@ impl Drop for Child {
     }
 }
 
-pub(super) fn reap(pid: Pid) {
+pub fn reap(pid: Pid) {
     // SAFETY: a null status pointer is allowed.
     let _ =
         retry(|| Errno::result(unsafe { libc::waitpid(pid.as_raw(), std::ptr::null_mut(), 0) }));

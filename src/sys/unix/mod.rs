@@ -23,7 +23,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 pub use tokio::net::unix::pipe::{Receiver as PipeReader, Sender as PipeWriter};
 
-pub use self::child::{Child, peek_exit};
+pub use self::child::{Child, peek_exit, reap};
 pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal, set_addon_folder};
 pub use self::master::Master;

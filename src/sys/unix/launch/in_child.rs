@@ -20,7 +20,8 @@ pub const NONE: c_int = -1;
 /// The plan's plain numbers.
 #[derive(Clone, Copy)]
 pub struct Settings {
-    /// A pipe, and no target of a move. A failure is written to it as two bytes: step and errno.
+    /// A pipe, and no target of a move, unless the child shares the host's memory. A failure is
+    /// written to it as two bytes: step and errno.
     pub report: c_int,
     /// The terminal to take as the controlling one.
     pub terminal: c_int,
@@ -61,7 +62,7 @@ pub enum Step {
     Exec,
 }
 
-type Attempt<T> = Result<T, (Step, c_int)>;
+pub type Attempt<T> = Result<T, (Step, c_int)>;
 
 /// Becomes the program, or reports why not and exits with 1.
 ///
@@ -81,10 +82,12 @@ pub fn report(fd: c_int, bytes: &[u8]) {
     unsafe { libc::write(fd, bytes.as_ptr().cast(), bytes.len()) };
 }
 
+/// Becomes the program, or returns why not.
+///
 /// # Safety
 ///
 /// As for `become_program`.
-unsafe fn attempt(plan: &mut Plan<'_>) -> Attempt<Infallible> {
+pub unsafe fn attempt(plan: &mut Plan<'_>) -> Attempt<Infallible> {
     let Settings { terminal, lifeline, needs_guard, identity, .. } = plan.settings;
     // SAFETY: takes no arguments.
     check(Step::Setsid, unsafe { libc::setsid() })?;

@@ -1,20 +1,18 @@
 //! The three ways to get a process that runs `in_child`, and hearing back from it.
 
 use std::ffi::CString;
-use std::io::{self, PipeReader, Read};
+use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::{LazyLock, OnceLock};
 
 use nix::errno::Errno;
-use nix::fcntl::{F_SETFL, OFlag, fcntl};
 use nix::sys::signal::{SIGKILL, SigSet, SigmaskHow, kill};
 use nix::unistd::{self, ForkResult, Pid};
 
 use super::in_child::{self, Plan, Step};
 use super::{helper, move_clear_of, wire};
 use crate::error::{During, Result};
-use crate::sys::unix::child::reap;
-use crate::sys::unix::os;
+use crate::sys::unix::{os, reap};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -49,7 +47,7 @@ pub struct Started {
 pub fn start(plan: &mut Plan<'_>) -> Result<Started> {
     if *METHOD == Method::Helper
         && let Some(path) = HELPER_PATH.get()
-        && let Ok((pid, report)) = start_with(plan, |plan| Ok((helper::start(path, plan)?, false)))
+        && let Ok((pid, report)) = start_with(plan, |plan| helper::start(path, plan))
     {
         match report.split_first() {
             Some((&wire::GREETING, report)) => return Ok(Started { pid, failure: parse(report) }),
@@ -58,53 +56,51 @@ pub fn start(plan: &mut Plan<'_>) -> Result<Started> {
         }
     }
     // libc's `setuid` signals every thread that it knows of, so it needs a true fork.
-    let may_share_memory = *METHOD == Method::Native && plan.settings.identity.is_none();
-    let (pid, report) = start_with(plan, if may_share_memory { os::start_natively } else { fork })?;
+    if *METHOD == Method::Native
+        && plan.settings.identity.is_none()
+        && let Some(started) = with_signals_blocked(|| os::start_in_our_memory(plan))?
+    {
+        return Ok(started);
+    }
+    let (pid, report) = start_with(plan, fork)?;
     Ok(Started { pid, failure: parse(&report) })
 }
 
-/// The `bool` says whether the child is known to be past its last chance to report.
-pub fn fork(plan: &mut Plan<'_>) -> nix::Result<(Pid, bool)> {
+fn fork(plan: &mut Plan<'_>) -> nix::Result<Pid> {
     // SAFETY: the child runs only `become_program`, which is written for this.
     match unsafe { unistd::fork() }? {
         // SAFETY: this is a new process, and the plan's strings were copied into it.
         ForkResult::Child => unsafe { in_child::become_program(plan) },
-        ForkResult::Parent { child } => Ok((child, false)),
+        ForkResult::Parent { child } => Ok(child),
     }
 }
 
-/// A pipe rather than shared memory carries the report: QEMU and WSL1 share none.
+/// Starts a child that reports through a pipe, which its exec closes.
 fn start_with(
     plan: &mut Plan<'_>,
-    method: impl FnOnce(&mut Plan<'_>) -> nix::Result<(Pid, bool)>,
+    method: impl FnOnce(&mut Plan<'_>) -> nix::Result<Pid>,
 ) -> Result<(Pid, Vec<u8>)> {
-    let (reader, writer) = io::pipe().during("pipe")?;
+    let (mut reader, writer) = io::pipe().during("pipe")?;
     let is_target = |fd| plan.moves.iter().any(|&[_, target]| target == fd);
     let writer = move_clear_of(OwnedFd::from(writer), is_target)?;
     plan.settings.report = writer.as_raw_fd();
-
-    let hosts_mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK).during("sigmask")?;
-    let started = method(plan);
-    let _ = hosts_mask.thread_set_mask();
-    let (pid, has_reported) = started.during("fork")?;
+    let pid = with_signals_blocked(|| method(plan))?;
     drop(writer);
 
-    read_report(reader, has_reported).map(|report| (pid, report)).during("read").inspect_err(|_| {
+    let mut report = Vec::new();
+    reader.read_to_end(&mut report).during("read").inspect_err(|_| {
         let _ = kill(pid, SIGKILL);
         reap(pid);
-    })
+    })?;
+    Ok((pid, report))
 }
 
-fn read_report(mut reader: PipeReader, has_reported: bool) -> io::Result<Vec<u8>> {
-    if has_reported {
-        // The pipe closes only once the kernel has loaded the program. No need to wait for that.
-        fcntl(&reader, F_SETFL(OFlag::O_NONBLOCK))?;
-    }
-    let mut report = Vec::new();
-    match reader.read_to_end(&mut report) {
-        Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
-        _ => Ok(report),
-    }
+/// So that no handler of the host's runs in the child.
+fn with_signals_blocked<T>(start: impl FnOnce() -> nix::Result<T>) -> Result<T> {
+    let hosts_mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK).during("sigmask")?;
+    let started = start();
+    let _ = hosts_mask.thread_set_mask();
+    started.during("fork")
 }
 
 fn parse(report: &[u8]) -> Option<(Step, Errno)> {
