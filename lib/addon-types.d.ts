@@ -96,6 +96,7 @@ export interface Terminal {
   repeatExit(): void;
   setPaused(isPaused: boolean): void;
   stopDecoding(): void;
+  inputRoom(): number;
   writeText(text: string): boolean;
   writeBytes(bytes: Uint8Array): boolean;
   resize(cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;

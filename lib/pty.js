@@ -6,7 +6,7 @@
 
 const check = require('./check');
 const { runJob } = require('./dispatcher');
-const { callAddon, unsupported } = require('./errors');
+const { callAddon, fromAddon, unsupported } = require('./errors');
 const { Feed } = require('./feed');
 const { SocketSurface } = require('./socket-surface');
 const { Launched, launch } = require('./spawn');
@@ -14,6 +14,7 @@ const { Launched, launch } = require('./spawn');
 /** @import * as api from '../index' */
 
 const DEFAULT_GRACE_MS = 2000;
+const PASTE_LENGTH = 1024 * 1024;
 const TARGETS = /** @type {const} */ (['process', 'foreground', 'all']);
 /** @type {typeof Symbol.asyncDispose} */
 const asyncDispose = Symbol.asyncDispose ?? Symbol.for('nodejs.asyncDispose');
@@ -91,11 +92,13 @@ class Pty extends SocketSurface {
       return this._writable;
     }
     const { terminal } = this._feed;
-    if (typeof data === 'string' && this._inputEncoding === 'utf8')
-      return callAddon(() => terminal.writeText(data));
-    const bytes =
-      typeof data === 'string' ? Buffer.from(data, this._inputEncoding) : check.bytes('data', data);
-    return callAddon(() => terminal.writeBytes(bytes));
+    const input = toInput(data, this._inputEncoding);
+    try {
+      if (input.length >= PASTE_LENGTH) return require('./paste').paste(terminal, input);
+      return typeof input === 'string' ? terminal.writeText(input) : terminal.writeBytes(input);
+    } catch (failure) {
+      throw fromAddon(failure);
+    }
   }
 
   /**
@@ -218,6 +221,16 @@ class Pty extends SocketSurface {
   async [asyncDispose]() {
     await this.terminate();
   }
+}
+
+/**
+ * @param {string | Uint8Array} data
+ * @param {BufferEncoding} encoding
+ * @returns {string | Uint8Array} A string is for the addon to encode as UTF-8.
+ */
+function toInput(data, encoding) {
+  if (typeof data !== 'string') return check.bytes('data', data);
+  return encoding === 'utf8' ? data : Buffer.from(data, encoding);
 }
 
 /**

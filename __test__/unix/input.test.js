@@ -31,6 +31,16 @@ test('a large paste and the writes after it arrive in order, as they were when w
   assert.ok(fs.readFileSync(file).equals(expected));
 });
 
+test('no character of a long text is split, wherever it falls', async () => {
+  const texts = ['', 'a'].map((start) => `${start}${'🦀'.repeat(MiB)}\udc00\ud83e`);
+  const expected = Buffer.concat(texts.map((text) => Buffer.from(text)));
+  const file = scratchFile('received');
+  const pty = await rawSh(`head -c ${expected.length} >${file}`);
+  texts.forEach((text) => pty.write(text));
+  await pty.exited;
+  assert.ok(fs.readFileSync(file).equals(expected));
+});
+
 test('write returns false while input piles up, and onDrain fires when it has gone', async () => {
   const pty = await rawSh('exec cat >/dev/null');
   assert.equal(pty.write('a'), true);
@@ -44,6 +54,14 @@ test('a write past maxPendingInput throws and queues nothing', async () => {
   const pty = await rawSh('head -c 2', { maxPendingInput: 100 });
   assert.throws(() => pty.write('x'.repeat(101)), { code: 'ERR_PTY_INPUT_FULL' });
   pty.write('ok');
+  assert.equal((await finish(pty)).output, 'ok');
+});
+
+test('a long write is refused whole, and is weighed in bytes', async () => {
+  const pty = await rawSh(`head -c ${2 * MiB} | tr -d x`, { maxPendingInput: 2 * MiB });
+  for (const data of ['語'.repeat(MiB), Buffer.alloc(2 * MiB + 1, 'y')])
+    assert.throws(() => pty.write(data), { code: 'ERR_PTY_INPUT_FULL' });
+  pty.write('ok'.padStart(2 * MiB, 'x'));
   assert.equal((await finish(pty)).output, 'ok');
 });
 

@@ -60,7 +60,11 @@ impl FromNapiValue for Utf8 {
             napi_get_value_string_utf16(env, value, ptr::null_mut(), 0, &mut units)
         })?;
         // Three bytes a unit at most, and a NUL. Pages that stay untouched cost nothing.
-        let mut bytes = Vec::<u8>::with_capacity(units * 3 + 1);
+        let mut bytes = Vec::<u8>::new();
+        if bytes.try_reserve_exact(units * 3 + 1).is_err() {
+            // SAFETY: as above.
+            return unsafe { String::from_napi_value(env, value) }.map(|text| Self(text.into()));
+        }
         let (buffer, capacity) = (bytes.as_mut_ptr().cast(), bytes.capacity());
         // SAFETY: as above, and the buffer has that capacity.
         check_status!(unsafe {

@@ -124,6 +124,11 @@ impl TerminalObject {
     }
 
     #[napi(catch_unwind)]
+    pub fn input_room(&self) -> f64 {
+        self.terminal.input_room() as f64
+    }
+
+    #[napi(catch_unwind)]
     pub fn write_text(&self, env: &Env, text: Utf8) -> napi::Result<bool> {
         self.terminal.write(text.0).or_throw(env)
     }

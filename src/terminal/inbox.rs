@@ -27,9 +27,13 @@ impl Inbox {
         self.length == 0
     }
 
+    pub fn room(&self) -> usize {
+        self.limit - self.length
+    }
+
     pub fn check_room(&self, adding: usize) -> Result<()> {
         let (waiting, limit) = (self.length, self.limit);
-        if adding > limit - waiting {
+        if adding > self.room() {
             return Err(Error::new(
                 "ERR_PTY_INPUT_FULL",
                 format!(

@@ -158,6 +158,11 @@ impl Terminal {
         self.shared.update(|state| state.outbox.is_text = false);
     }
 
+    /// The most that a write may hold.
+    pub fn input_room(&self) -> usize {
+        self.shared.state.lock().inbox.room()
+    }
+
     /// Writes what fits at once and queues the rest. Returns whether more is welcome.
     ///
     /// There must be one writing thread. The lock is not held over the system call, whose echo may

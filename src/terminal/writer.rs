@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::yield_now;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
-use super::state::Shared;
+use super::state::{Shared, State};
 use crate::sys::Master;
 
 /// The most that one call writes. The kernel would go on for as long as the child keeps up.
@@ -22,23 +22,32 @@ pub fn write_some(master: &Master, bytes: &[u8]) -> io::Result<usize> {
 pub async fn empty_inbox(shared: Arc<Shared>, master: Arc<Master>) {
     let room = master.watch_for_room();
     loop {
-        let attempt = room.when_writable(|| {
-            shared.update(|state| {
-                if !state.inbox.is_empty() {
-                    let count = write_some(&master, state.inbox.front())?;
-                    state.inbox.advance(count);
-                }
-                if state.inbox.is_empty() {
-                    state.writer = None;
-                }
-                Ok(state.inbox.is_empty())
-            })
-        });
-        match attempt.await {
-            Ok(true) => return,
-            Ok(false) => yield_now().await,
+        match shared.update(|state| write_front(state, &master)) {
+            Ok(Progress::Done) => return,
+            Ok(Progress::AllFitted) => yield_now().await,
+            // Making sure that the terminal is full would wake the kernel's worker for nothing, and
+            // slow a paste by a fifth. The timer is for a write that a signal cut short instead.
+            Ok(Progress::PartFitted) => drop(timeout(RETRY_INTERVAL, room.more_room()).await),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => room.more_room().await,
             // A hung-up terminal may be opened again. Only the child's exit gives up on its input.
             Err(_) => sleep(RETRY_INTERVAL).await,
         }
     }
+}
+
+enum Progress {
+    Done,
+    AllFitted,
+    PartFitted,
+}
+
+fn write_front(state: &mut State, master: &Master) -> io::Result<Progress> {
+    let offered = state.inbox.front().len().min(WRITE_LENGTH);
+    let count = if offered > 0 { write_some(master, state.inbox.front())? } else { 0 };
+    state.inbox.advance(count);
+    if state.inbox.is_empty() {
+        state.writer = None;
+        return Ok(Progress::Done);
+    }
+    Ok(if count == offered { Progress::AllFitted } else { Progress::PartFitted })
 }

@@ -80,8 +80,7 @@ impl Master {
     /// Waits for new output before the next read, which saves finding out that there is none.
     /// Only after a read that did not fill its buffer.
     pub fn assume_empty(&self) {
-        let _ =
-            self.fd.try_io(Interest::READABLE, |_| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
+        forget_readiness(&self.fd, Interest::READABLE);
     }
 
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
@@ -137,25 +136,20 @@ impl Master {
 pub struct RoomWatch(Option<AsyncFd<OwnedFd>>);
 
 impl RoomWatch {
-    /// Calls `write` whenever there may be room, until it does not answer `WouldBlock`.
-    pub async fn when_writable<T>(
-        &self,
-        mut write: impl FnMut() -> io::Result<T>,
-    ) -> io::Result<T> {
-        loop {
-            let guard = match &self.0 {
-                Some(fd) => Some(fd.writable().await?),
-                None => None,
-            };
-            match (write(), guard) {
-                (Err(error), guard) if error.kind() == io::ErrorKind::WouldBlock => match guard {
-                    Some(mut guard) if !guard.ready().is_write_closed() => guard.clear_ready(),
-                    _ => sleep(POLL_INTERVAL).await,
-                },
-                (result, _) => return result,
+    /// Completes when there may be more room than the last write found.
+    pub async fn more_room(&self) {
+        if let Some(fd) = &self.0 {
+            forget_readiness(fd, Interest::WRITABLE);
+            if fd.writable().await.is_ok_and(|guard| !guard.ready().is_write_closed()) {
+                return;
             }
         }
+        sleep(POLL_INTERVAL).await;
     }
+}
+
+fn forget_readiness(fd: &AsyncFd<OwnedFd>, interest: Interest) {
+    let _ = fd.try_io(interest, |_| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
 }
 
 fn foreground_group(master: BorrowedFd<'_>) -> Option<Pid> {

@@ -88,17 +88,9 @@ impl Master {
 pub struct RoomWatch(Arc<PipeWriter>);
 
 impl RoomWatch {
-    /// Calls `write` whenever there may be room, until it does not answer `WouldBlock`.
-    pub async fn when_writable<T>(
-        &self,
-        mut write: impl FnMut() -> io::Result<T>,
-    ) -> io::Result<T> {
-        loop {
-            self.0.writable().await?;
-            match write() {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                result => return result,
-            }
-        }
+    /// Completes when there may be more room than the last write found.
+    pub async fn more_room(&self) {
+        // A broken pipe shows in the write that follows.
+        let _ = self.0.writable().await;
     }
 }
