@@ -5,7 +5,7 @@
 
 use encoding_rs::mem;
 
-use crate::spare::{self, CHUNK_LENGTH};
+use crate::spare;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Chunk {
@@ -17,14 +17,11 @@ pub enum Chunk {
 impl Chunk {
     /// Decodes UTF-8 by the WHATWG rules, as Node does.
     pub fn decode(bytes: Vec<u8>) -> Self {
-        if mem::is_ascii(&bytes) {
+        if bytes.is_ascii() {
             return Self::Ascii(bytes);
         }
-        let is_chunk_sized = (CHUNK_LENGTH / 2..=CHUNK_LENGTH).contains(&bytes.len());
-        let mut units = if is_chunk_sized { spare::UNITS.take() } else { vec![0; bytes.len() + 1] };
-        units.resize(bytes.len() + 1, 0);
-        let length = mem::convert_utf8_to_utf16(&bytes, &mut units);
-        units.truncate(length);
+        let mut units = Vec::new();
+        decode_onto(&mut units, &bytes);
         spare::BYTES.give_back(bytes);
         Self::Utf16(units)
     }
@@ -73,6 +70,13 @@ impl Chunk {
             }
         }
     }
+}
+
+pub fn decode_onto(units: &mut Vec<u16>, bytes: &[u8]) {
+    let start = units.len();
+    units.resize(start + bytes.len() + 1, 0);
+    let length = mem::convert_utf8_to_utf16(bytes, &mut units[start..]);
+    units.truncate(start + length);
 }
 
 fn split_off<T>(items: &mut Vec<T>, length: usize) -> Option<Vec<T>> {

@@ -3,6 +3,7 @@
 //! The consumer pulls: it is told that there is something to take, and takes events one by one.
 //! Once the child is gone, every method here is a no-op that makes no system call.
 
+mod batch;
 mod inbox;
 mod outbox;
 mod pacer;

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 
+use super::batch::Form;
 use crate::spare::CHUNK_LENGTH;
 use crate::text::{self, Chunk};
 
@@ -69,9 +70,13 @@ impl Outbox {
         self.dropped_bytes
     }
 
-    /// Whether the reader should decode what it pushes.
-    pub fn wants_decoded(&self) -> bool {
-        self.is_text && self.started
+    /// What the reader should push.
+    pub fn wanted_form(&self) -> Form {
+        match (self.is_text, self.started) {
+            (false, _) => Form::Bytes,
+            (true, false) => Form::Undecoded,
+            (true, true) => Form::Decoded,
+        }
     }
 
     /// How much more may be read before the child has to wait.

@@ -1,6 +1,5 @@
 //! The task that reads a terminal, decodes its output and fills the outbox.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{io, mem};
@@ -8,34 +7,23 @@ use std::{io, mem};
 use tokio::task::yield_now;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::batch::{Batch, Form, MIN_READ_LENGTH};
 use super::pacer::Pacer;
 use super::state::Shared;
 use super::turn::{self, Turn};
-use crate::spare::{self, CHUNK_LENGTH};
+use crate::spare::CHUNK_LENGTH;
 use crate::sys::{self, Child, Master};
-use crate::text::{self, Chunk};
+use crate::text::Chunk;
 
 const READ_LENGTH: usize = 32 * 1024;
 /// A flood is handed over once this much has gathered, if the pacer has not called for it sooner.
 const BATCH_LENGTH: usize = 8 * CHUNK_LENGTH;
 /// A read this short, right after a write, is taken for all of the echo.
-const KEYSTROKE_LENGTH: usize = 256;
+const KEYSTROKE_LENGTH: usize = MIN_READ_LENGTH / 4;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
-thread_local! {
-    /// One buffer for all terminals: an idle one owns none.
-    static SCRATCH: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_LENGTH]);
-}
-
 pub async fn read(shared: Arc<Shared>, master: Arc<Master>, child: Arc<Child>) {
-    let mut reader = Reader {
-        shared,
-        master,
-        pacer: Pacer::default(),
-        open: Vec::new(),
-        sealed: Vec::new(),
-        gathered: 0,
-    };
+    let mut reader = Reader { shared, master, pacer: Pacer::default(), batch: Batch::default() };
     reader.follow(&child).await;
     if reader.is_open() {
         // Boxed, so that the many terminals that are not ending do not carry its state.
@@ -47,11 +35,7 @@ struct Reader {
     shared: Arc<Shared>,
     master: Arc<Master>,
     pacer: Pacer,
-    /// The chunk being filled. After a handover, at most the start of one character.
-    open: Vec<u8>,
-    sealed: Vec<Chunk>,
-    /// Bytes read since the last handover.
-    gathered: usize,
+    batch: Batch,
 }
 
 /// However the reader ends, a panic included, the terminal closes and so hangs up on the child.
@@ -74,9 +58,9 @@ impl Reader {
                 if state.master.is_none() || state.has_child_exited {
                     return;
                 }
-                state.outbox.room().saturating_sub(self.gathered)
+                state.outbox.room().saturating_sub(self.batch.length())
             };
-            if room == 0 && self.gathered > 0 {
+            if room == 0 && self.batch.length() > 0 {
                 self.hand_over();
                 continue;
             }
@@ -93,7 +77,7 @@ impl Reader {
     async fn take_turn(&mut self, mut room: usize) {
         let turn = Turn::wait(self.pacer.is_flooding()).await;
         for _ in 0..turn.reads {
-            let wanted = room.min(turn.read_length).min(READ_LENGTH);
+            let wanted = room.min(turn.read_length);
             let count = match self.read_once(wanted) {
                 Ok(count @ 1..) => count,
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
@@ -111,7 +95,7 @@ impl Reader {
                 self.pacer.end_burst();
                 return turn::note_echo();
             }
-            if !self.pacer.should_hold() || room == 0 || self.gathered >= BATCH_LENGTH {
+            if !self.pacer.should_hold() || room == 0 || self.batch.length() >= BATCH_LENGTH {
                 self.hand_over();
                 break;
             }
@@ -148,50 +132,31 @@ impl Reader {
                 Ok(0) | Err(_) => ends_to_see -= 1,
             }
         }
-        self.seal(false);
-        self.hand_over();
+        let rest = self.batch.finish(self.wanted_form());
+        self.push(rest);
+    }
+
+    fn wanted_form(&self) -> Form {
+        self.shared.state.lock().outbox.wanted_form()
     }
 
     fn read_once(&mut self, max_length: usize) -> io::Result<usize> {
-        SCRATCH.with_borrow_mut(|scratch| {
-            let count = self.master.try_read(&mut scratch[..max_length.min(READ_LENGTH)])?;
-            if self.open.len() + count > CHUNK_LENGTH {
-                self.seal(true);
-            }
-            if self.gathered > 0 && self.open.capacity() < CHUNK_LENGTH {
-                let start = mem::replace(&mut self.open, spare::BYTES.take());
-                self.open.extend(start);
-            }
-            self.open.extend_from_slice(&scratch[..count]);
-            self.gathered += count;
-            Ok(count)
+        self.batch.fill(self.wanted_form(), |bytes, room| {
+            self.master.try_read(bytes, room.min(max_length).min(READ_LENGTH))
         })
     }
 
-    /// Closes the open chunk. While more may follow, an unfinished character stays behind.
-    fn seal(&mut self, more_may_follow: bool) {
-        let (is_text, wants_decoded) = {
-            let outbox = &self.shared.state.lock().outbox;
-            (outbox.is_text, outbox.wants_decoded())
-        };
-        let mut bytes = mem::take(&mut self.open);
-        if is_text && more_may_follow {
-            self.open = bytes.split_off(text::complete_length(&bytes));
-        }
-        if bytes.len() < bytes.capacity() / 2 {
-            let snug = bytes.clone();
-            spare::BYTES.give_back(mem::replace(&mut bytes, snug));
-        }
-        self.sealed.push(if wants_decoded { Chunk::decode(bytes) } else { Chunk::Bytes(bytes) });
+    fn hand_over(&mut self) {
+        let chunks = self.batch.take(self.wanted_form());
+        self.push(chunks);
+        self.pacer.handed_over();
     }
 
-    fn hand_over(&mut self) {
-        self.seal(true);
+    fn push(&self, chunks: Vec<Chunk>) {
         self.shared.update(|state| {
-            let is_wanted = state.master.is_some();
-            self.sealed.drain(..).filter(|_| is_wanted).for_each(|chunk| state.outbox.push(chunk));
+            if state.master.is_some() {
+                chunks.into_iter().for_each(|chunk| state.outbox.push(chunk));
+            }
         });
-        self.gathered = 0;
-        self.pacer.handed_over();
     }
 }

@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use nix::errno::Errno;
 use nix::sys::termios::{self, LocalFlags};
 use nix::unistd::{self, Pid};
 use tokio::io::Interest;
@@ -63,10 +64,11 @@ impl Master {
         }
     }
 
-    /// Asks the OS, whatever tokio believes: `WouldBlock` means that nothing is left to read.
-    pub fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+    /// Adds to `bytes`. It asks the OS, whatever tokio believes, so `WouldBlock` means that nothing
+    /// is left to read.
+    pub fn try_read(&self, bytes: &mut Vec<u8>, max_length: usize) -> io::Result<usize> {
         let is_marked_ready = || self.fd.try_io(Interest::READABLE, |_| Ok(())).is_ok();
-        let mut read = |fd: &OwnedFd| Ok(retry(|| unistd::read(fd, buffer))?);
+        let mut read = |fd: &OwnedFd| Ok(retry(|| read_onto(fd, bytes, max_length))?);
         if !is_marked_ready() {
             return read(self.fd.get_ref());
         }
@@ -146,6 +148,16 @@ impl RoomWatch {
         }
         sleep(POLL_INTERVAL).await;
     }
+}
+
+fn read_onto(fd: &OwnedFd, bytes: &mut Vec<u8>, max_length: usize) -> nix::Result<usize> {
+    bytes.reserve(max_length);
+    let room = bytes.spare_capacity_mut().as_mut_ptr().cast();
+    // SAFETY: `fd` is open, and that much room was just reserved.
+    let count = Errno::result(unsafe { libc::read(fd.as_raw_fd(), room, max_length) })? as usize;
+    // SAFETY: that many bytes were just written.
+    unsafe { bytes.set_len(bytes.len() + count) };
+    Ok(count)
 }
 
 fn forget_readiness(fd: &AsyncFd<OwnedFd>, interest: Interest) {

@@ -95,7 +95,7 @@ fn terminate_ends_what_it_can_see() {
 fn a_panic_on_the_io_thread_ends_one_terminal_and_not_the_others() {
     let bystander = Consumer::new(&sh("read line; exit 4"));
     let (sender, receiver) = mpsc::channel::<()>();
-    let announce = move || {
+    let announce = move |_| {
         let _ = sender.send(());
         panic!("on purpose");
     };
