@@ -9,7 +9,7 @@ pub enum Exit {
     Signaled(i32),
     /// Someone else collected the status, or the host ignores SIGCHLD.
     StatusUnavailable,
-    /// The child had to be stopped but may not be signalled: it has become another user.
+    /// The child had to be stopped, but it has become another user or its launch hangs.
     StopUnverified,
     LaunchFailed(Box<Error>),
 }

@@ -35,15 +35,28 @@ pub fn handle() -> Result<&'static Handle> {
 }
 
 /// Runs `work` off the I/O thread.
-///
-/// tokio's own pool would keep idle threads around, and panics when the OS refuses it one. That is
-/// just when a runaway process tree needs killing, so then the work is done in place.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);
+    in_thread(&THREADS, work).await
+}
 
-    let _permit = THREADS.acquire().await;
+/// Like `blocking`. A launch can hang on a dead file system, and must not hold up a kill.
+pub async fn launching<T: Send + 'static>(
+    launch: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);
+    in_thread(&THREADS, launch).await
+}
+
+/// tokio's own pool would keep idle threads around, and panics when the OS refuses it one. That is
+/// just when a runaway process tree needs killing, so then the work is done in place.
+async fn in_thread<T: Send + 'static>(
+    threads: &Semaphore,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let _permit = threads.acquire().await;
     let (sender, receiver) = oneshot::channel();
     let job = Arc::new(Lock::new(Some(move || drop(sender.send(work())))));
     let run_once = move || {

@@ -21,7 +21,7 @@ const {
   refuses,
   MiB,
 } = require('../support');
-const { isRunning, stateOf } = require('../support/os');
+const { children, isRunning, stateOf } = require('../support/os');
 
 const failureOf = (action) =>
   (async () => action())().then(
@@ -240,6 +240,35 @@ test("200 runs at once leave libuv's pool free", async () => {
   controller.abort();
   assert.deepEqual(new Set((await Promise.all(runs)).map(({ code }) => code)), new Set(['ABORT_ERR']));
 });
+
+test(
+  'launches that hang keep neither their deadline nor a kill waiting, and leave nothing',
+  needs.linux,
+  needs.realKernel,
+  needs.program('python3'),
+  async () => {
+    const program = scratchFile('leased');
+    fs.writeFileSync(program, '#!/bin/sh\nexec sleep 100\n', { mode: 0o755 });
+    // While a file is leased, whoever opens it waits.
+    const holder = spawn('python3', [
+      '-c',
+      `import fcntl, os, signal, sys
+signal.signal(signal.SIGIO, signal.SIG_IGN)
+fcntl.fcntl(os.open(sys.argv[1], os.O_RDONLY), fcntl.F_SETLEASE, fcntl.F_WRLCK)
+print('held')
+signal.pause()`,
+      program,
+    ]);
+    await holder.waitFor('held');
+    const runs = Array.from({ length: 6 }, (_, at) =>
+      failureOf(() => ferropty.run(program, [], { timeout: 50, pty: at % 2 === 0 })),
+    );
+    for (const { code, result } of await Promise.all(runs))
+      assert.deepEqual([code, result.cause.reason], ['ERR_PTY_TIMEOUT', 'stop_unverified']);
+    await holder.terminate();
+    await until(() => children().length === 0);
+  },
+);
 
 for (const runner of ['run', 'runSync']) {
   const body = (pty, { runner, args, listens }) => {

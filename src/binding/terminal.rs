@@ -13,7 +13,7 @@ use super::job::Job;
 use super::values::{ModesValue, OrThrow, PortValue, ProcessValue};
 use crate::command::Purpose;
 use crate::error::Result;
-use crate::reactor::blocking;
+use crate::reactor::{blocking, launching};
 use crate::sys::{Child, Modes, Size};
 use crate::terminal::{Target, Terminal};
 
@@ -64,7 +64,7 @@ pub fn spawn_async(
 ) -> napi::Result<Job> {
     let command = command.into_command(Purpose::Terminal).or_throw(env)?;
     let announce = doorbell.terminal_announcer(terminal_id);
-    let launch = blocking(move || {
+    let launch = launching(move || {
         Terminal::try_spawn(&command, &spec.into(), flow.into(), announce).map(TerminalObject::from)
     });
     Job::start(env, doorbell, job_id, launch)

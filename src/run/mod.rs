@@ -1,7 +1,7 @@
 //! Runs one command to its end, within a deadline and an output cap.
 //!
 //! There is one way out: whatever ends the run, everything that it started is killed and the child
-//! is reaped before the outcome is reported.
+//! is reaped before the outcome is reported. Only a launch that hangs is not waited for.
 
 mod allow;
 mod capture;
@@ -14,7 +14,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::SetOnce;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 pub use self::allow::Allowlist;
 use self::capture::Capture;
@@ -23,13 +23,15 @@ use crate::command::Command;
 use crate::error::Error;
 use crate::exit::Exit;
 use crate::lock::Lock;
-use crate::reactor::blocking;
+use crate::reactor::{blocking, launching};
 use crate::sweep;
 use crate::sys::{self, Child, PipeWriter, TerminalSpec};
 use crate::text::{self, Chunk};
 
 /// After the kill, how long to wait for pipes that a process out of our reach may hold open.
 const LAST_OUTPUT_WAIT: Duration = Duration::from_millis(100);
+/// How long a launch may go on after the run was stopped, before it counts as hung.
+const LAUNCH_WAIT: Duration = Duration::from_secs(1);
 /// Output up to this size is decoded on the I/O thread, as a terminal's is.
 const QUICK_DECODE_LENGTH: usize = 64 * 1024;
 
@@ -98,34 +100,47 @@ impl Drop for Run {
 
 async fn execute(request: Request, control: Arc<Control>) -> Outcome {
     let began = Instant::now();
-    let deadline = sleep(request.timeout);
+    let deadline = sleep(request.timeout).deadline();
     let Request { mut command, terminal, input, allow, max_output, is_text, .. } = request;
     let has_input = input.is_some();
     let queued = Arc::clone(&control);
-    let launch = blocking(move || {
+    let mut launch = Box::pin(launching(move || {
         if queued.abort.initialized() {
             return Err(Error::new("ABORT_ERR", "The run was aborted before it started"));
         }
         command.resolved = allow.map(|list| list.approve(&command)).transpose()?;
         source::start(&command, terminal.as_ref(), has_input)
-    });
+    }));
 
     let capture = Capture::new(max_output);
-    let (exit, stop) = match launch.await {
-        Err(error) => {
-            (Exit::LaunchFailed(Box::new(error)), control.abort.get().map(|()| Stop::Aborted))
+    let stopped = || async {
+        tokio::select! {
+            biased;
+            _ = control.abort.wait() => Stop::Aborted,
+            () = capture.overflowed() => Stop::OutputLimit,
+            () = sleep_until(deadline) => Stop::Timeout,
         }
-        Ok(started) => {
-            *control.child.lock() = Arc::downgrade(&started.child);
-            let stopped = async {
-                tokio::select! {
-                    biased;
-                    _ = control.abort.wait() => Stop::Aborted,
-                    () = capture.overflowed() => Stop::OutputLimit,
-                    () = deadline => Stop::Timeout,
-                }
-            };
-            supervise(started, input, &capture, stopped).await
+    };
+    let hung = async {
+        let stop = stopped().await;
+        sleep(LAUNCH_WAIT).await;
+        stop
+    };
+    let (exit, stop) = tokio::select! {
+        biased;
+        launched = &mut launch => match launched {
+            Ok(started) => {
+                *control.child.lock() = Arc::downgrade(&started.child);
+                supervise(started, input, &capture, stopped()).await
+            }
+            Err(error) => {
+                (Exit::LaunchFailed(Box::new(error)), control.abort.get().map(|()| Stop::Aborted))
+            }
+        },
+        stop = hung => {
+            let _ = control.abort.set(());
+            tokio::spawn(kill_once_started(launch));
+            (Exit::StopUnverified, Some(stop))
         }
     };
     let duration = began.elapsed();
@@ -135,6 +150,12 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
             let (stdout, stderr) = (Chunk::Bytes(Vec::new()), Chunk::Bytes(Vec::new()));
             Outcome { exit: Exit::LaunchFailed(Box::new(error)), stop, stdout, stderr, duration }
         }
+    }
+}
+
+async fn kill_once_started(launch: impl Future<Output = Result<Started, Error>>) {
+    if let Ok(started) = launch.await {
+        supervise(started, None, &Capture::new(0), future::ready(Stop::Aborted)).await;
     }
 }
 
