@@ -52,7 +52,7 @@ const CASES = {
   binary: flood('Binary flood', { unit: 'binary', megabytes: 50 }),
   'binary-tenth': flood('Binary flood', { unit: 'binary', megabytes: 5 }, false),
   cooked: flood('Cooked mode', { unit: 'ascii', megabytes: 20, isCooked: true }),
-  trickle: define('100,000 short lines', 'trickle', { lines: 100_000 }, ['throughput', 'jsTime']),
+  trickle: define('100,000 short lines', 'trickle', { lines: 100_000 }, ['throughput', 'jsTime', 'cpuTime']),
   echo: define(
     'Keystroke echo',
     'echo',

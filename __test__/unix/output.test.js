@@ -42,6 +42,25 @@ test('binary output is exact, in buffers that later reads leave alone', async ()
   assert.ok(output.equals(bytes));
 });
 
+test('a trickle arrives whole, whether silence, a flood, a pause or the exit follows it', async () => {
+  const trickle = 'i=0; while [ $i -lt 3000 ]; do printf "é$i "; i=$((i + 1)); done';
+  const numbers = Array.from({ length: 3000 }, (_, at) => `é${at} `).join('');
+  const flood = `head -c ${MiB} /dev/zero`;
+  const pty = await rawSh(
+    ['read _', trickle, 'printf A', 'read _', trickle, flood, 'printf B', trickle, trickle].join('; '),
+  );
+  const finished = finish(pty);
+  pty.write('\n');
+  await pty.waitFor('A');
+  pty.write('\n');
+  await pty.waitFor('B');
+  pty.pause();
+  await setImmediate();
+  pty.resume();
+  const expected = `${numbers}A${numbers}${'\0'.repeat(MiB)}B${numbers}${numbers}`;
+  assert.ok((await finished).output === expected);
+});
+
 test('a flood of mixed scripts and invalid bytes decodes as Node decodes it whole', async () => {
   const bytes = Buffer.concat([
     Buffer.from('é語🦀 '.repeat(300_000)),

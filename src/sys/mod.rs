@@ -20,7 +20,7 @@ use windows as platform;
 
 pub use self::platform::{
     Child, EXEC_SYSCALL, InterruptWatch, LINGER, MAX_TAIL_LENGTH, Master, PipeReader, PipeWriter,
-    SIGHUP, SIGKILL, check_signal, describe_error, env_key, find_program, is_env_name,
+    SIGHUP, SIGKILL, UNREAD_ROOM, check_signal, describe_error, env_key, find_program, is_env_name,
     launch_on_pipes, launch_on_terminal, prepare_io_thread, raw, real_folder, same_path,
     set_addon_folder,
 };

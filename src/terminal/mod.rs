@@ -13,6 +13,7 @@ mod supervisor;
 mod turn;
 mod writer;
 
+use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -174,6 +175,9 @@ impl Terminal {
         state.inbox.check_room(bytes.len())?;
         let is_first_in_line = state.inbox.is_empty() && !bytes.is_empty();
         state.expects_echo |= is_first_in_line;
+        if state.expects_echo && mem::take(&mut state.is_reader_away) {
+            self.shared.changed.notify_one();
+        }
         drop(state);
 
         // Whatever is not written now, for whatever reason, is the writer task's to retry.

@@ -6,17 +6,22 @@ use std::time::Duration;
 
 use tokio::time::{Instant, Sleep, sleep};
 
+use crate::sys;
+
 /// Output that follows a handover this closely continues a burst.
 const BURST_GAP: Duration = Duration::from_millis(1);
 /// A burst of this many handovers is a flood. An echo, a reply and a prompt stay below it.
 const FLOOD_HANDOVERS: u8 = 4;
 /// tokio rounds up to the next millisecond, so output is held for 1 to 2 ms.
-const HOLD: Duration = Duration::from_millis(1);
+pub const HOLD: Duration = Duration::from_millis(1);
+/// This many reads, for less output than the OS could have held, make a flood a trickle.
+const TRICKLE_READS: u8 = 8;
 
 #[derive(Default)]
 pub struct Pacer {
     last_handover: Option<Instant>,
     burst: u8,
+    reads_held: u8,
     /// Runs while output is being held.
     timer: Option<Pin<Box<Sleep>>>,
 }
@@ -32,7 +37,13 @@ impl Pacer {
                 self.timer = Some(Box::pin(sleep(HOLD)));
             }
         }
+        self.reads_held = self.reads_held.saturating_add(1);
         self.timer.is_some()
+    }
+
+    /// The length below which a batch is part of a trickle, if the one being held is.
+    pub fn trickle_limit(&self, length_held: usize) -> Option<usize> {
+        sys::UNREAD_ROOM.filter(|&limit| self.reads_held >= TRICKLE_READS && length_held < limit)
     }
 
     pub fn end_burst(&mut self) {
@@ -53,6 +64,7 @@ impl Pacer {
 
     pub fn handed_over(&mut self) {
         self.timer = None;
+        self.reads_held = 0;
         self.last_handover = Some(Instant::now());
         self.burst = self.burst.saturating_add(1);
     }

@@ -8,9 +8,9 @@ use tokio::task::yield_now;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::batch::{Batch, Form, MIN_READ_LENGTH};
-use super::pacer::Pacer;
+use super::pacer::{HOLD, Pacer};
 use super::state::Shared;
-use super::turn::{self, Turn};
+use super::turn::{self, SHORT_READ_LENGTH, Turn};
 use crate::spare::CHUNK_LENGTH;
 use crate::sys::{self, Child, Master};
 use crate::text::Chunk;
@@ -20,6 +20,8 @@ const READ_LENGTH: usize = 32 * 1024;
 const BATCH_LENGTH: usize = 8 * CHUNK_LENGTH;
 /// A read this short, right after a write, is taken for all of the echo.
 const KEYSTROKE_LENGTH: usize = MIN_READ_LENGTH / 4;
+/// A trickle is then watched afresh, in case it is a flood that a smaller buffer holds back.
+const MAX_COLLECTIONS: usize = 32;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 pub async fn read(shared: Arc<Shared>, master: Arc<Master>, child: Arc<Child>) {
@@ -66,7 +68,13 @@ impl Reader {
             }
             tokio::select! {
                 biased;
-                () = self.pacer.due() => self.hand_over(),
+                () = self.pacer.due() => {
+                    let trickle_limit = self.pacer.trickle_limit(self.batch.length());
+                    self.hand_over();
+                    if let Some(limit) = trickle_limit {
+                        Box::pin(self.collect_trickle(limit)).await;
+                    }
+                }
                 () = self.master.readable(), if room > 0 => self.take_turn(room).await,
                 () = self.shared.changed.notified() => {}
                 () = child.stuck_in_exit(), if room == 0 => self.take_turn(READ_LENGTH).await,
@@ -101,6 +109,36 @@ impl Reader {
             }
         }
         yield_now().await;
+    }
+
+    /// Lets a trickle gather in the OS's buffer, for as long as it would have been held in ours.
+    /// A wake-up for every line would cost a third of a core, and slow the child too.
+    async fn collect_trickle(&mut self, limit: usize) {
+        for _ in 0..MAX_COLLECTIONS {
+            if !self.try_step_away(2 * limit) {
+                break;
+            }
+            self.master.stop_watching();
+            if timeout(HOLD, self.shared.changed.notified()).await.is_ok() {
+                break;
+            }
+            // A short read has emptied the buffer. Another would only chase the child.
+            while self.batch.length() < limit
+                && self.read_once(limit).is_ok_and(|count| count >= SHORT_READ_LENGTH)
+            {}
+            let length = self.batch.length();
+            self.hand_over();
+            if !(1..limit).contains(&length) {
+                break;
+            }
+        }
+        self.shared.state.lock().is_reader_away = false;
+    }
+
+    fn try_step_away(&self, room_needed: usize) -> bool {
+        let mut state = self.shared.state.lock();
+        state.is_reader_away = !state.expects_echo && state.outbox.room() >= room_needed;
+        state.is_reader_away
     }
 
     /// Only the child's exit ends the output: it may yet open its terminal again.

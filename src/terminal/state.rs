@@ -41,6 +41,8 @@ pub struct State {
     pub writer: Option<AbortHandle>,
     /// Set by a write: the output that follows is probably an echo, which someone is waiting for.
     pub expects_echo: bool,
+    /// Whether the reader is not watching for output, and so has to be told of a write.
+    pub is_reader_away: bool,
     pub exit: Option<Exit>,
     pub is_exit_due: bool,
     is_announced: bool,
@@ -103,6 +105,7 @@ impl State {
             inbox,
             writer: None,
             expects_echo: false,
+            is_reader_away: false,
             exit: None,
             is_exit_due: false,
             is_announced: false,

@@ -10,7 +10,7 @@ const TYPING_PAUSE: Duration = Duration::from_millis(500);
 /// A flood's whole turn while someone types: half of Linux's read buffer. A read that finds that
 /// empty sleeps, non-blocking or not, until a kernel worker has refilled it, which takes long on a
 /// busy machine.
-const SHORT_READ_LENGTH: usize = 2048;
+pub const SHORT_READ_LENGTH: usize = 2048;
 const READS_PER_LONG_TURN: usize = 16;
 
 /// Floods pass through here one at a time, and yield before they leave. The runtime thus looks for

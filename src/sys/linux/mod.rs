@@ -26,6 +26,8 @@ pub const MAX_PAGES_PER_ARGUMENT: usize = 32;
 /// musl answers with a constant, far below what the kernel takes.
 pub const IS_ARG_MAX_EXACT: bool = cfg!(target_env = "gnu");
 pub const POSIX_SPAWN_FLAGS: c_short = 0;
+/// `pty.c` allows this much, and the line discipline takes 4 KiB more.
+pub const UNREAD_ROOM: Option<usize> = Some(8 * 1024);
 pub const WATCH_SYSCALL: &str = "epoll_ctl";
 
 /// node-pty's words, which programs look for.

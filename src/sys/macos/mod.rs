@@ -26,6 +26,7 @@ pub const EXTRA_CONTROL_CHARACTERS: &[(Key, u8)] = &[(Key::VDSUSP, 25), (Key::VS
 pub const MAX_PAGES_PER_ARGUMENT: usize = usize::MAX;
 pub const IS_ARG_MAX_EXACT: bool = true;
 pub const POSIX_SPAWN_FLAGS: c_short = libc::POSIX_SPAWN_CLOEXEC_DEFAULT as c_short;
+pub const UNREAD_ROOM: Option<usize> = None;
 pub const WATCH_SYSCALL: &str = "kevent";
 
 /// node-pty's words, which programs look for.

@@ -7,11 +7,13 @@ mod master;
 mod pair;
 mod program;
 pub mod raw;
+mod readiness;
 mod session;
 #[cfg(test)]
 mod tests;
 
-use std::os::fd::OwnedFd;
+use std::borrow::Borrow;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
@@ -39,6 +41,8 @@ pub const EXEC_SYSCALL: &str = "execvp";
 pub const LINGER: Duration = Duration::from_millis(180);
 /// Several times what any kernel buffers for a terminal.
 pub const MAX_TAIL_LENGTH: usize = 256 * 1024;
+/// How much output may wait unread without stalling the child, if that is enough to be of use.
+pub const UNREAD_ROOM: Option<usize> = os::UNREAD_ROOM;
 
 /// The error's code and what it means.
 pub fn describe_error(error: &io::Error) -> (String, String) {
@@ -78,8 +82,8 @@ pub fn real_folder(folder: &Path) -> io::Result<PathBuf> {
 }
 
 /// Registers `fd` with the reactor, whose context this needs.
-pub fn watch(fd: OwnedFd, interest: Interest) -> io::Result<AsyncFd<OwnedFd>> {
-    // SAFETY: the `AsyncFd` owns the descriptor, which we never replace.
+pub fn watch<Fd: AsRawFd + Borrow<OwnedFd>>(fd: Fd, interest: Interest) -> io::Result<AsyncFd<Fd>> {
+    // SAFETY: the `AsyncFd` owns or shares the descriptor, which we never replace.
     Ok(unsafe { AsyncFd::register_with_interest(fd, interest) }?)
 }
 

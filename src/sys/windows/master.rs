@@ -34,6 +34,9 @@ impl Master {
         let _ = self.output.readable().await;
     }
 
+    /// Never called: see `UNREAD_ROOM`.
+    pub fn stop_watching(&self) {}
+
     /// Adds to `bytes`.
     pub fn try_read(&self, bytes: &mut Vec<u8>, max_length: usize) -> io::Result<usize> {
         let start = bytes.len();

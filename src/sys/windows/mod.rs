@@ -40,6 +40,8 @@ pub const EXEC_SYSCALL: &str = "CreateProcessW";
 pub const LINGER: Duration = Duration::from_secs(6);
 /// The console has buffers of its own, and paints a last frame.
 pub const MAX_TAIL_LENGTH: usize = 16 * 1024 * 1024;
+/// Reads are overlapped, so output cannot be left unread.
+pub const UNREAD_ROOM: Option<usize> = None;
 
 // Node's numbers for the signals that have a meaning here.
 pub const SIGHUP: i32 = 1;
