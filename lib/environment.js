@@ -54,12 +54,12 @@ function childEnvironment({ env: given, envMode, name: chosenName }, cwd, hasTer
   }
 
   const isHosts = mode === 'replace' && (!given || given === process.env);
-  const own = given && !isHosts ? given : {};
+  const own = isHosts ? undefined : given;
   const env = inheritedLayers(isHosts ? 'merge' : mode, hasTerminal);
-  const term = Object.hasOwn(own, 'TERM') ? own.TERM : env.length > 0 && process.env.TERM;
+  const term = own && Object.hasOwn(own, 'TERM') ? own.TERM : env.length > 0 && process.env.TERM;
   const name = chosenName || term || DEFAULT_NAME;
 
-  if (given && !isHosts) env.push([given, Object.keys(given)]);
+  if (own) env.push([own, Object.keys(own)]);
   if (mode !== 'exact' && !check.isWindows) {
     env.push([{ PWD: cwd, TERM: name }, hasTerminal || chosenName ? ['PWD', 'TERM'] : ['PWD']]);
   }

@@ -6,7 +6,7 @@
 
 const check = require('./check');
 const { runJob } = require('./dispatcher');
-const { callAddon, fromAddon, unsupported } = require('./errors');
+const { callAddon, unsupported } = require('./errors');
 const { Feed } = require('./feed');
 const { SocketSurface } = require('./socket-surface');
 const { Launched, launch } = require('./spawn');
@@ -93,12 +93,10 @@ class Pty extends SocketSurface {
     }
     const { terminal } = this._feed;
     const input = toInput(data, this._inputEncoding);
-    try {
+    return callAddon(() => {
       if (input.length >= PASTE_LENGTH) return require('./paste').paste(terminal, input);
       return typeof input === 'string' ? terminal.writeText(input) : terminal.writeBytes(input);
-    } catch (failure) {
-      throw fromAddon(failure);
-    }
+    });
   }
 
   /**
