@@ -1,21 +1,20 @@
-//! ferropty's native half. Calls go one way: `binding` (Node-API) to the core to `sys` (the OS).
+//! The Node-API edge: the only code that names napi. `lib/addon-types.d.ts` describes what it exports.
+//!
+//! Every export catches panics. Types are checked in JavaScript, where the messages can be kind.
 
-// napi registers nothing in a test build, which leaves whatever only JavaScript calls unused.
-#![cfg_attr(test, allow(dead_code))]
-
-#[allow(unsafe_code)]
-mod binding;
-mod command;
-mod error;
-mod exit;
-mod lock;
-mod reactor;
+mod arguments;
+mod doorbell;
+mod environment;
+mod job;
+mod raw;
 mod run;
-mod spare;
-mod sweep;
-#[allow(unsafe_code)]
-mod sys;
 mod terminal;
-#[cfg(test)]
-mod testing;
-mod text;
+mod values;
+
+use napi_derive::napi;
+
+/// Where `spawn-helper` is to be found.
+#[napi(catch_unwind)]
+pub fn set_addon_folder(folder: String) {
+    crate::sys::set_addon_folder(&folder);
+}
