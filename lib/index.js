@@ -4,16 +4,16 @@
 // The addon loads now, so that a missing binary fails the `require`, where programs look for it.
 // Each feature's code loads on first use: many hosts start without ever opening a terminal.
 
-require('./addon');
-const { PtyError } = require('./errors');
+require('./addon/load');
+const { PtyError } = require('./errors/pty-error');
 
 /** @import * as api from '../index' */
-/** @import { SpawnArguments } from './spawn' */
-/** @import { RunArguments } from './run-request' */
+/** @import { SpawnArguments } from './terminal/spawn' */
+/** @import { RunArguments } from './options/run' */
 
-/** @type {typeof import('./pty').Pty | undefined} */
+/** @type {typeof import('./terminal/pty').Pty | undefined} */
 let Pty;
-const loadPty = () => (Pty ??= require('./pty').Pty);
+const loadPty = () => (Pty ??= require('./terminal/pty').Pty);
 
 /** @param {SpawnArguments} given */
 function spawn(...given) {
@@ -22,29 +22,29 @@ function spawn(...given) {
 
 /** @param {SpawnArguments} given */
 async function spawnAsync(...given) {
-  return new (loadPty())(await require('./spawn').launchAsync(...given));
+  return new (loadPty())(await require('./terminal/spawn').launchAsync(...given));
 }
 
 /** @param {api.OpenOptions} [options] */
 function open(options) {
-  const { OpenPty } = require('./open');
+  const { OpenPty } = require('./node-pty/open');
   return new OpenPty(options);
 }
 
 /** @param {api.HandleOptions} options */
 function createHandle(options) {
-  const { Handle } = require('./handle');
+  const { Handle } = require('./handle/handle');
   return new Handle(options);
 }
 
 /** @param {RunArguments} given */
 function run(...given) {
-  return require('./run').run(...given);
+  return require('./run/run').run(...given);
 }
 
 /** @param {RunArguments} given */
 function runSync(...given) {
-  return require('./run').runSync(...given);
+  return require('./run/run').runSync(...given);
 }
 
 /** @type {api.NativeAddon | null} */
@@ -52,10 +52,10 @@ const native =
   process.platform === 'win32'
     ? null
     : {
-        fork: (...given) => require('./native').native.fork(...given),
-        open: (...given) => require('./native').native.open(...given),
-        resize: (...given) => require('./native').native.resize(...given),
-        process: (...given) => require('./native').native.process(...given),
+        fork: (...given) => require('./node-pty/native').native.fork(...given),
+        open: (...given) => require('./node-pty/native').native.open(...given),
+        resize: (...given) => require('./node-pty/native').native.resize(...given),
+        process: (...given) => require('./node-pty/native').native.process(...given),
       };
 
 module.exports = {

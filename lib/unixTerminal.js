@@ -2,6 +2,6 @@
 // A path and a name from node-pty, which programs import.
 
 const { open } = require('./index');
-const { Pty } = require('./pty');
+const { Pty } = require('./terminal/pty');
 
 exports.UnixTerminal = Object.assign(Pty, { open });

@@ -3,13 +3,13 @@
 
 const path = require('node:path');
 const { exec, main, root } = require('./lib/shell');
-const { cargoFlags, collect, hostTarget } = require('./lib/targets');
+const { CARGO_FLAGS, collect, hostTarget } = require('./lib/targets');
 
 function build() {
   const target = hostTarget();
   const output = path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'release');
   // stdin and stdout belong to whatever runs after the build.
-  exec('cargo', ['build', ...cargoFlags(target)], { stdio: ['ignore', 2, 2] });
+  exec('cargo', ['build', ...CARGO_FLAGS], { stdio: ['ignore', 2, 2] });
   collect(target, output, path.join(root, 'build', 'Release'));
 }
 

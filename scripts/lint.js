@@ -8,7 +8,7 @@ const { ensureDependencies, exec, main, npm, root } = require('./lib/shell');
 void main(() => {
   for (const folder of ['.', 'examples/web-terminal', 'examples/electron'])
     ensureDependencies(path.join(root, folder));
-  exec('cargo', ['fmt', '--check']);
+  exec('cargo', ['fmt', '--all', '--check']);
   for (const target of /** @type {const} */ (['linux-x64-gnu', 'darwin-arm64', 'win32-x64-msvc']))
     crossClippy(target);
   for (const tool of ['prettier --check .', 'eslint --max-warnings 0 .', 'tsc', 'tsc -p examples'])

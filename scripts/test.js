@@ -10,6 +10,6 @@ void main(() => {
   ensureDependencies();
   build();
   if (process.argv[2] === 'packages') return runSuite(['packages']);
-  exec('cargo', ['test', '--locked', '--quiet']);
+  exec('cargo', ['test', '--locked', '--workspace', '--quiet']);
   runSuite(['portable', 'project', process.platform === 'win32' ? 'windows' : 'unix']);
 });

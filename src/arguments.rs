@@ -3,16 +3,15 @@
 use std::ptr;
 use std::time::Duration;
 
+use ferropty_core::Result;
+use ferropty_core::process::{Command, OpenMode, Purpose, Redirect};
+use ferropty_core::terminal::{Backlog, Options, Size, TerminalSpec};
 use napi::bindgen_prelude::FromNapiValue;
 use napi::check_status;
 use napi::sys::{napi_env, napi_get_value_string_utf8, napi_get_value_string_utf16, napi_value};
 use napi_derive::napi;
 
-use super::environment::Environment;
-use crate::command::{Command, OpenMode, Purpose, Redirect};
-use crate::error::Result;
-use crate::sys::{Size, TerminalSpec};
-use crate::terminal::{Backlog, Options};
+use crate::environment::Environment;
 
 #[napi(object, object_to_js = false)]
 pub struct CommandArgument {

@@ -14,15 +14,15 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use ferropty_core::Lock;
+use ferropty_core::terminal::{Announce, Events};
 use napi::bindgen_prelude::{FnArgs, Function};
-use napi::threadsafe_function::{
-    ThreadsafeFunction, ThreadsafeFunctionCallMode::NonBlocking, UnknownReturnValue,
-};
+use napi::threadsafe_function::ThreadsafeFunctionCallMode::NonBlocking;
+use napi::threadsafe_function::{ThreadsafeFunction, UnknownReturnValue};
 use napi::{Env, Status};
 use napi_derive::napi;
 
-use crate::lock::Lock;
-use crate::terminal::{Announce, Event, Events};
+use crate::values::EventValue;
 
 /// Listeners get this long before the event loop has a turn.
 const TURN: Duration = Duration::from_millis(2);
@@ -30,7 +30,7 @@ const TURN: Duration = Duration::from_millis(2);
 const TURN_IS_OVER: f64 = 0.0;
 
 /// An id, and its event if it is a terminal's.
-type Answer = FnArgs<(f64, Option<Event>)>;
+type Answer = FnArgs<(f64, Option<EventValue>)>;
 type Bell = ThreadsafeFunction<Ring, UnknownReturnValue, Answer, Status, false, true>;
 
 enum Ring {
@@ -76,14 +76,14 @@ impl Shared {
         }
     }
 
-    fn answer(&self) -> (f64, Option<Event>) {
+    fn answer(&self) -> (f64, Option<EventValue>) {
         let mut queue = self.queue.lock();
         queue.turn_began.get_or_insert_with(Instant::now);
         let Some((id, events)) = queue.news.pop_front() else { return (TURN_IS_OVER, None) };
         // Taking an event announces the next one.
         drop(queue);
         // napi does not catch panics here, as it does in exports.
-        let take = AssertUnwindSafe(|| events?.take());
+        let take = AssertUnwindSafe(|| events?.take().map(EventValue));
         (id, panic::catch_unwind(take).unwrap_or_default())
     }
 

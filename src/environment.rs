@@ -5,12 +5,11 @@
 
 use std::ptr;
 
+use ferropty_core::process::merge_env;
+use ferropty_core::{Error, Result};
 use napi::bindgen_prelude::{Array, FromNapiValue, JsObjectValue, Object, Unknown};
 use napi::sys::{napi_env, napi_get_and_clear_last_exception, napi_value};
 use napi::{JsString, JsValue, ValueType};
-
-use crate::command::merge_env;
-use crate::error::{Error, Result};
 
 pub struct Environment(pub Result<Vec<(String, String)>>);
 

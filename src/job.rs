@@ -3,14 +3,13 @@
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use ferropty_core::{Error, Result, reactor};
 use napi::Env;
 use napi::bindgen_prelude::{ToNapiValue, Unknown};
 use napi_derive::napi;
 
-use super::doorbell::Doorbell;
-use super::values::OrThrow;
-use crate::error::{Error, Result};
-use crate::reactor;
+use crate::doorbell::Doorbell;
+use crate::values::OrThrow;
 
 type Outcome = Result<Box<dyn FnOnce(&Env) -> napi::Result<Unknown<'_>> + Send>>;
 
@@ -40,9 +39,7 @@ impl Job {
     ) -> napi::Result<Self> {
         let (sender, receiver) = mpsc::sync_channel(1);
         let announce = doorbell.job_announcer(id);
-        reactor::handle().or_throw(env)?.spawn(async move {
-            // A task of its own, so that a panic in it still settles the job.
-            let result = tokio::spawn(work).await.unwrap_or_else(|_| Err(Error::internal()));
+        let started = reactor::spawn_job(work, move |result| {
             let outcome: Outcome = match result {
                 Ok(value) => Ok(Box::new(|env| value.into_unknown(env))),
                 Err(error) => Err(error),
@@ -50,6 +47,7 @@ impl Job {
             let _ = sender.send(outcome);
             announce();
         });
+        started.or_throw(env)?;
         Ok(Self { receiver, received: None })
     }
 

@@ -1,6 +1,8 @@
-//! The Node-API edge: the only code that names napi. `lib/addon-types.d.ts` describes what it exports.
+//! The Node-API edge: the only code that names napi. `lib/addon/types.d.ts` describes what it exports.
 //!
 //! Every export catches panics. Types are checked in JavaScript, where the messages can be kind.
+
+#![allow(unsafe_code)]
 
 mod arguments;
 mod doorbell;
@@ -16,5 +18,5 @@ use napi_derive::napi;
 /// Where `spawn-helper` is to be found.
 #[napi(catch_unwind)]
 pub fn set_addon_folder(folder: String) {
-    crate::sys::set_addon_folder(&folder);
+    ferropty_core::set_helper_folder(&folder);
 }

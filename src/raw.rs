@@ -1,16 +1,15 @@
 //! Terminals whose descriptors JavaScript owns, for node-pty's `open` and `native`.
 
+use ferropty_core::process::Purpose;
+use ferropty_core::terminal::Size;
+use ferropty_core::terminal::unmanaged::{self, Launched};
 use napi::Env;
 use napi_derive::napi;
 
-use super::arguments::{CommandArgument, TerminalArgument};
-use super::doorbell::Doorbell;
-use super::job::Job;
-use super::values::{ExitValue, OrThrow};
-use crate::command::Purpose;
-use crate::exit::Exit;
-use crate::reactor;
-use crate::sys::{self, OnTerminal, Size, raw};
+use crate::arguments::{CommandArgument, TerminalArgument};
+use crate::doorbell::Doorbell;
+use crate::job::Job;
+use crate::values::{ExitValue, OrThrow};
 
 #[napi(object, object_from_js = false)]
 pub struct PairValue {
@@ -29,7 +28,8 @@ pub struct ForkValue {
 
 #[napi(catch_unwind)]
 pub fn raw_open(env: &Env, cols: u16, rows: u16) -> napi::Result<PairValue> {
-    let (master, slave, pty) = raw::open(Size { cols, rows, ..Size::default() }).or_throw(env)?;
+    let (master, slave, pty) =
+        unmanaged::open(Size { cols, rows, ..Size::default() }).or_throw(env)?;
     Ok(PairValue { master, slave, pty })
 }
 
@@ -42,15 +42,10 @@ pub fn raw_fork(
     spec: TerminalArgument,
 ) -> napi::Result<ForkValue> {
     let command = command.into_command(Purpose::Terminal).or_throw(env)?;
-    let _context = reactor::handle().or_throw(env)?.enter();
-    let OnTerminal { child, master, failure, .. } =
-        sys::launch_on_terminal(&command, &spec.into(), false).or_throw(env)?;
-    let (fd, pid) = (raw::duplicate(&master).or_throw(env)?, child.pid());
-    let exit = Job::start(env, doorbell, id, async move {
-        let exit = child.exited().await;
-        Ok(ExitValue::from(failure.map(Box::new).map_or(exit, Exit::LaunchFailed)))
-    })?;
-    Ok(ForkValue { fd, pid, pty: master.name(), exit })
+    let (Launched { fd, pid, name }, exit) =
+        unmanaged::launch(&command, &spec.into()).or_throw(env)?;
+    let exit = Job::start(env, doorbell, id, async { Ok(ExitValue::from(exit.await)) })?;
+    Ok(ForkValue { fd, pid, pty: name, exit })
 }
 
 #[napi(catch_unwind)]
@@ -62,10 +57,10 @@ pub fn raw_resize(
     pixel_width: u16,
     pixel_height: u16,
 ) -> napi::Result<()> {
-    raw::resize(fd, Size { cols, rows, pixel_width, pixel_height }).or_throw(env)
+    unmanaged::resize(fd, Size { cols, rows, pixel_width, pixel_height }).or_throw(env)
 }
 
 #[napi(catch_unwind)]
 pub fn raw_title(env: &Env, fd: i32) -> napi::Result<Option<String>> {
-    raw::title(fd).or_throw(env)
+    unmanaged::title(fd).or_throw(env)
 }

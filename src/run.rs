@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
+use ferropty_core::InterruptWatch;
+use ferropty_core::process::Purpose;
+use ferropty_core::run::{Allowlist, Outcome, Request, Run, Stop};
 use napi::Env;
 use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 
-use super::arguments::{CommandArgument, TerminalArgument, duration};
-use super::doorbell::Doorbell;
-use super::job::Job;
-use super::values::{ExitValue, OrThrow};
-use crate::command::Purpose;
-use crate::run::{Allowlist, Outcome, Request, Run, Stop};
-use crate::sys::InterruptWatch;
-use crate::text::Chunk;
+use crate::arguments::{CommandArgument, TerminalArgument, duration};
+use crate::doorbell::Doorbell;
+use crate::job::Job;
+use crate::values::{ChunkValue, ExitValue, OrThrow};
 
 /// How long `wait` keeps a worker from noticing that it is being terminated.
 const WAIT_SLICE: Duration = Duration::from_millis(25);
@@ -33,8 +32,8 @@ pub struct RunArgument {
 pub struct OutcomeValue {
     pub exit: ExitValue,
     pub stop: Option<&'static str>,
-    pub stdout: Chunk,
-    pub stderr: Chunk,
+    pub stdout: ChunkValue,
+    pub stderr: ChunkValue,
     pub duration_ms: f64,
 }
 
@@ -48,8 +47,8 @@ impl From<Outcome> for OutcomeValue {
         Self {
             exit: exit.into(),
             stop,
-            stdout,
-            stderr,
+            stdout: ChunkValue(stdout),
+            stderr: ChunkValue(stderr),
             duration_ms: duration.as_secs_f64() * 1000.0,
         }
     }

@@ -3,19 +3,18 @@
 //! JavaScript holds this object for as long as the child lives. So it is finalized with a live child
 //! only when its environment ends, and dropping the `Terminal` then hangs up on that child.
 
+use ferropty_core::Result;
+use ferropty_core::process::Purpose;
+use ferropty_core::reactor::launching;
+use ferropty_core::terminal::{Modes, Size, Target, Terminal};
 use napi::Env;
 use napi::bindgen_prelude::ObjectFinalize;
 use napi_derive::napi;
 
-use super::arguments::{CommandArgument, FlowArgument, TerminalArgument, Utf8, duration};
-use super::doorbell::Doorbell;
-use super::job::Job;
-use super::values::{ModesValue, OrThrow, PortValue, ProcessValue};
-use crate::command::Purpose;
-use crate::error::Result;
-use crate::reactor::{blocking, launching};
-use crate::sys::{Child, Modes, Size};
-use crate::terminal::{Target, Terminal};
+use crate::arguments::{CommandArgument, FlowArgument, TerminalArgument, Utf8, duration};
+use crate::doorbell::Doorbell;
+use crate::job::Job;
+use crate::values::{ModesValue, OrThrow, PortValue, ProcessValue};
 
 #[napi(js_name = "Terminal", custom_finalize)]
 pub struct TerminalObject {
@@ -204,12 +203,12 @@ impl TerminalObject {
 
     #[napi(catch_unwind)]
     pub fn processes(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
-        Job::start(env, doorbell, id, self.scan::<_, ProcessValue>(Child::processes))
+        Job::start(env, doorbell, id, each_into::<_, ProcessValue>(self.terminal.processes()))
     }
 
     #[napi(catch_unwind)]
     pub fn ports(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
-        Job::start(env, doorbell, id, self.scan::<_, PortValue>(Child::ports))
+        Job::start(env, doorbell, id, each_into::<_, PortValue>(self.terminal.ports()))
     }
 }
 
@@ -220,15 +219,8 @@ impl TerminalObject {
             self.reported_bytes = bytes;
         }
     }
+}
 
-    fn scan<T: 'static, V: From<T> + Send + 'static>(
-        &self,
-        list: fn(&Child) -> Result<Vec<T>>,
-    ) -> impl Future<Output = Result<Vec<V>>> + use<T, V> {
-        let child = self.terminal.child();
-        blocking(move || {
-            let found = child.map_or(Ok(Vec::new()), |child| list(&child))?;
-            Ok(found.into_iter().map(V::from).collect())
-        })
-    }
+async fn each_into<T, V: From<T>>(list: impl Future<Output = Result<Vec<T>>>) -> Result<Vec<V>> {
+    Ok(list.await?.into_iter().map(V::from).collect())
 }

@@ -1,23 +1,23 @@
 //! The core's results, turned into JavaScript values.
 
+use ferropty_core::process::{Exit, Port, ProcessInfo};
+use ferropty_core::terminal::Event;
+use ferropty_core::{Chunk, Error, Result};
 use napi::bindgen_prelude::{BufferSlice, Either3, ToNapiValue};
-use napi::{Env, JsValue, Status, sys::napi_env, sys::napi_value};
+use napi::sys::{napi_env, napi_value};
+use napi::{Env, JsValue, Status};
 use napi_derive::napi;
 
-use crate::error::{Error, Result};
-use crate::exit::Exit;
-use crate::sys::{Port, ProcessInfo};
-use crate::terminal::Event;
-use crate::text::Chunk;
+pub struct ChunkValue(pub Chunk);
 
-impl ToNapiValue for Chunk {
-    unsafe fn to_napi_value(env: napi_env, chunk: Self) -> napi::Result<napi_value> {
+impl ToNapiValue for ChunkValue {
+    unsafe fn to_napi_value(env: napi_env, Self(chunk): Self) -> napi::Result<napi_value> {
         let env = Env::from_raw(env);
         let value = match &chunk {
-            Self::Ascii(bytes) => env.create_string_latin1(bytes)?.raw(),
-            Self::Utf16(units) => env.create_string_utf16(units)?.raw(),
+            Chunk::Ascii(bytes) => env.create_string_latin1(bytes)?.raw(),
+            Chunk::Utf16(units) => env.create_string_utf16(units)?.raw(),
             // A copy, because Electron forbids buffers that live outside its heap.
-            Self::Bytes(bytes) => BufferSlice::copy_from(&env, bytes)?.raw(),
+            Chunk::Bytes(bytes) => BufferSlice::copy_from(&env, bytes)?.raw(),
         };
         chunk.recycle();
         Ok(value)
@@ -25,12 +25,14 @@ impl ToNapiValue for Chunk {
 }
 
 /// Output, `true` for a drain, or the exit.
-impl ToNapiValue for Event {
-    unsafe fn to_napi_value(env: napi_env, event: Self) -> napi::Result<napi_value> {
+pub struct EventValue(pub Event);
+
+impl ToNapiValue for EventValue {
+    unsafe fn to_napi_value(env: napi_env, Self(event): Self) -> napi::Result<napi_value> {
         let value = match event {
-            Self::Data(chunk) => Either3::A(chunk),
-            Self::Drain => Either3::B(true),
-            Self::Exit(exit) => Either3::C(ExitValue::from(exit)),
+            Event::Data(chunk) => Either3::A(ChunkValue(chunk)),
+            Event::Drain => Either3::B(true),
+            Event::Exit(exit) => Either3::C(ExitValue::from(exit)),
         };
         // SAFETY: the caller vouches for the handle.
         unsafe { Either3::to_napi_value(env, value) }

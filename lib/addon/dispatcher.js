@@ -3,10 +3,10 @@
 
 // Not the global, which a test's fake timers may replace.
 const { setImmediate } = require('node:timers');
-const { addon } = require('./addon');
-const { callAddon, fromAddon } = require('./errors');
+const { addon } = require('./load');
+const { callAddon, fromAddon } = require('../errors/pty-error');
 
-/** @import { Doorbell, Job, TerminalEvent } from './addon-types' */
+/** @import { Doorbell, Job, TerminalEvent } from './types' */
 /** @typedef {{ receive(event: TerminalEvent | null): void }} Receiver */
 
 const TURN_IS_OVER = 0;

@@ -4,7 +4,7 @@
 const { existsSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const path = require('node:path');
-const { PtyError } = require('./errors');
+const { PtyError } = require('../errors/pty-error');
 
 const { platform, arch } = process;
 const PACKAGE_NAMES = ['ferropty', 'node-pty', '@lydell/node-pty'];
@@ -39,7 +39,7 @@ function packageFolder(name, from) {
  * @returns {Generator<string | undefined>}
  */
 function* folders(target) {
-  yield path.join(here, '..', 'build', 'Release');
+  yield path.join(here, '..', '..', 'build', 'Release');
   yield packageFolder(`ferropty-${target}`, here);
   // The rest is for bundles: a copy beside the bundle, then the package that it was made from.
   yield here;
@@ -58,7 +58,7 @@ function load() {
       if (folder === undefined) continue;
       const file = path.resolve(folder, `ferropty.${target}.node`);
       try {
-        const loaded = { exports: /** @type {import('./addon-types').Addon} */ ({}) };
+        const loaded = { exports: /** @type {import('./types').Addon} */ ({}) };
         process.dlopen(loaded, file);
         return { addon: loaded.exports, folder };
       } catch (error) {

@@ -1,6 +1,6 @@
 // What `src/binding` exports. Nothing here is public.
 
-import type { ExitCause, ProcessInfo, Port, Redirect, TerminalModes } from '../index';
+import type { ExitCause, ProcessInfo, Port, Redirect, TerminalModes } from '../../index';
 
 /** The named values, as strings. One that is `undefined` removes its variable. */
 export type EnvLayer = readonly [values: object, names: readonly string[]];

@@ -4,7 +4,7 @@ class PtyError extends Error {
   /**
    * @param {string} code
    * @param {string} message
-   * @param {Partial<import('../index').PtyError>} [details]
+   * @param {Partial<import('../../index').PtyError>} [details]
    */
   constructor(code, message, { cause, ...details } = {}) {
     super(message, cause === undefined ? undefined : { cause });
@@ -20,7 +20,7 @@ PtyError.prototype.name = 'PtyError';
  */
 function fromAddon(failure) {
   if (failure instanceof PtyError) return failure;
-  const { code, message, ...details } = /** @type {import('./addon-types').Failure} */ (failure);
+  const { code, message, ...details } = /** @type {import('../addon/types').Failure} */ (failure);
   // Our own failures are plain objects. An Error comes from napi: a caught panic, say.
   if (failure instanceof Error) return new PtyError('ERR_PTY_INTERNAL', message, { cause: failure });
   return new PtyError(code, message, details);
@@ -48,7 +48,7 @@ const unsupported = (message) => new PtyError('ERR_PTY_UNSUPPORTED', message);
 /**
  * @param {string} message
  * @param {AbortSignal | undefined} signal
- * @param {Partial<import('../index').PtyError>} [details]
+ * @param {Partial<import('../../index').PtyError>} [details]
  */
 const aborted = (message, signal, details) =>
   new PtyError('ABORT_ERR', message, { ...details, name: 'AbortError', cause: signal?.reason });

@@ -4,14 +4,14 @@
 // It signals only through that object, never by pid: the object may stand for another machine.
 
 const path = require('node:path');
-const check = require('./check');
-const { knownCause } = require('./exit');
-const { Listeners } = require('./listeners');
-const { Pty } = require('./pty');
-const { Tail } = require('./tail');
+const check = require('../options/check');
+const { knownCause } = require('../terminal/exit-event');
+const { Listeners } = require('../terminal/listeners');
+const { Pty } = require('../terminal/pty');
+const { Tail } = require('../terminal/tail');
 
-/** @import * as api from '../index' */
-/** @import { Listener } from './listeners' */
+/** @import * as api from '../../index' */
+/** @import { Listener } from '../terminal/listeners' */
 
 const REPLAY_LENGTH = 4 * 1024 * 1024;
 

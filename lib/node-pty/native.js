@@ -1,13 +1,13 @@
 'use strict';
 // node-pty's `native` export: its addon's four functions, over ours. The caller owns the descriptors.
 
-const { addon } = require('./addon');
-const check = require('./check');
-const dispatcher = require('./dispatcher');
-const { callAddon } = require('./errors');
-const { describeCommand, describeTerminal } = require('./launch');
+const { addon } = require('../addon/load');
+const check = require('../options/check');
+const dispatcher = require('../addon/dispatcher');
+const { callAddon } = require('../errors/pty-error');
+const { describeCommand, describeTerminal } = require('../options/command');
 
-/** @type {import('../index').NativeAddon} */
+/** @type {import('../../index').NativeAddon} */
 const native = {
   fork(file, args, pairs, cwd, cols, rows, uid, gid, isUtf8, _helperPath, onExit) {
     check.type('onExit', onExit, 'function');

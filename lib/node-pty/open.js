@@ -3,12 +3,12 @@
 
 const { closeSync } = require('node:fs');
 const { ReadStream } = require('node:tty');
-const { addon } = require('./addon');
-const check = require('./check');
-const { callAddon, unsupported } = require('./errors');
-const { describeTerminal } = require('./launch');
+const { addon } = require('../addon/load');
+const check = require('../options/check');
+const { callAddon, unsupported } = require('../errors/pty-error');
+const { describeTerminal } = require('../options/command');
 
-/** @import * as api from '../index' */
+/** @import * as api from '../../index' */
 
 /** @implements {api.OpenPty} */
 class OpenPty {

@@ -2,10 +2,10 @@
 // The members that node-pty's terminals inherit from a socket. They are in none of its typings,
 // but programs use them.
 
-const check = require('./check');
+const check = require('../options/check');
 
-/** @import { Feed } from './feed' */
-/** @import { Listener } from './listeners' */
+/** @import { Feed } from '../terminal/events' */
+/** @import { Listener } from '../terminal/listeners' */
 
 class SocketSurface {
   /** @param {Feed} feed */
@@ -103,7 +103,7 @@ class SocketSurface {
    * @param {{ end?: boolean }} [options]
    */
   pipe(destination, options) {
-    return require('./streams').readableOf(this._feed).pipe(destination, options);
+    return require('../terminal/streams').readableOf(this._feed).pipe(destination, options);
   }
 
   /** @param {string | null} name */

@@ -1,7 +1,7 @@
 'use strict';
 // Argument checks. Each returns the value, or throws an error that names the argument.
 
-const { invalidArgument, unsupported } = require('./errors');
+const { invalidArgument, unsupported } = require('../errors/pty-error');
 
 const isWindows = process.platform === 'win32';
 const MAX_SIZE = 65535;

@@ -4,13 +4,13 @@
 
 const { existsSync } = require('node:fs');
 const path = require('node:path');
-const { addonFolder } = require('./addon');
+const { addonFolder } = require('../addon/load');
 const check = require('./check');
 const { childEnvironment } = require('./environment');
-const { invalidArgument } = require('./errors');
+const { invalidArgument } = require('../errors/pty-error');
 
-/** @import { Redirect, SpawnOptions } from '../index' */
-/** @import { Command, TerminalSpec } from './addon-types' */
+/** @import { Redirect, SpawnOptions } from '../../index' */
+/** @import { Command, TerminalSpec } from '../addon/types' */
 
 const DEFAULT_COLS = 80;
 const DEFAULT_ROWS = 24;

@@ -2,9 +2,9 @@
 // The child's environment by `envMode`, as layers for the addon to apply in order.
 
 const check = require('./check');
-const { invalidArgument } = require('./errors');
+const { invalidArgument } = require('../errors/pty-error');
 
-/** @import { EnvLayer } from './addon-types' */
+/** @import { EnvLayer } from '../addon/types' */
 
 const MODES = /** @type {const} */ (['replace', 'merge', 'essential', 'exact']);
 const DEFAULT_NAME = check.isWindows ? 'Windows Shell' : 'xterm';
@@ -39,7 +39,7 @@ const HOST_TERMINAL = ['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'TERMCA
 const namesInHost = check.isWindows ? Object.keys : Object.getOwnPropertyNames;
 
 /**
- * @param {import('../index').SpawnOptions} options
+ * @param {import('../../index').SpawnOptions} options
  * @param {string} cwd
  * @param {boolean} hasTerminal
  * @returns {{ env: EnvLayer[], name: string }} `name` is the terminal's type.

@@ -4,10 +4,10 @@
 const { MAX_LENGTH, MAX_STRING_LENGTH } = require('node:buffer').constants;
 const path = require('node:path');
 const check = require('./check');
-const { describeCommand, describeTerminal } = require('./launch');
+const { describeCommand, describeTerminal } = require('./command');
 
-/** @import { RunOptions } from '../index' */
-/** @import { Command, RunRequest } from './addon-types' */
+/** @import { RunOptions } from '../../index' */
+/** @import { Command, RunRequest } from '../addon/types' */
 /** @typedef {[file: string, args?: readonly string[], options?: RunOptions]} RunArguments */
 
 const DEFAULT_TIMEOUT_MS = 10 * 60 * 1000;

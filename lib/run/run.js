@@ -2,15 +2,15 @@
 // `run` and `runSync`. The addon does the running; this turns its outcome into a result or an error.
 
 const { isMainThread } = require('node:worker_threads');
-const { addon } = require('./addon');
-const dispatcher = require('./dispatcher');
-const { PtyError, aborted, callAddon } = require('./errors');
-const { toExitEvent } = require('./exit');
-const { describeRun } = require('./run-request');
+const { addon } = require('../addon/load');
+const dispatcher = require('../addon/dispatcher');
+const { PtyError, aborted, callAddon } = require('../errors/pty-error');
+const { toExitEvent } = require('../terminal/exit-event');
+const { describeRun } = require('../options/run');
 
-/** @import { RunResult } from '../index' */
-/** @import { Outcome, Run } from './addon-types' */
-/** @import { RunArguments } from './run-request' */
+/** @import { RunResult } from '../../index' */
+/** @import { Outcome, Run } from '../addon/types' */
+/** @import { RunArguments } from '../options/run' */
 /** @typedef {ReturnType<typeof describeRun>['settings']} Settings */
 
 /** @type {Outcome} */

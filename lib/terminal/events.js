@@ -4,13 +4,13 @@
 
 const { AsyncResource } = require('node:async_hooks');
 const { setImmediate } = require('node:timers');
-const check = require('./check');
-const dispatcher = require('./dispatcher');
-const { toExitEvent } = require('./exit');
+const check = require('../options/check');
+const dispatcher = require('../addon/dispatcher');
+const { toExitEvent } = require('./exit-event');
 const { Listeners } = require('./listeners');
 
-/** @import { AckWindow, ExitEvent } from '../index' */
-/** @import { Exit, Terminal, TerminalEvent } from './addon-types' */
+/** @import { AckWindow, ExitEvent } from '../../index' */
+/** @import { Exit, Terminal, TerminalEvent } from '../addon/types' */
 /** @import { Entry, Listener } from './listeners' */
 
 class Feed {

@@ -1,8 +1,8 @@
 'use strict';
 
-const { fromAddon } = require('./errors');
+const { fromAddon } = require('../errors/pty-error');
 
-/** @import { ExitCause, ExitEvent } from '../index' */
+/** @import { ExitCause, ExitEvent } from '../../index' */
 
 /**
  * @param {{ exitCode: number, signal?: number }} status
@@ -12,7 +12,7 @@ const knownCause = ({ exitCode, signal }) =>
   signal ? { kind: 'signaled', signal } : { kind: 'exited', exitCode };
 
 /**
- * @param {import('./addon-types').Exit} exit
+ * @param {import('../addon/types').Exit} exit
  * @returns {ExitEvent}
  */
 function toExitEvent(exit) {

@@ -20,7 +20,7 @@ class Listeners {
 
   /**
    * @param {Entry} entry
-   * @returns {import('../index').IDisposable}
+   * @returns {import('../../index').IDisposable}
    */
   add(entry) {
     this.#entries = [...this.#entries, entry];

@@ -4,14 +4,14 @@
 // State is in underscored properties, not private fields, so that it works through a Proxy as
 // node-pty's does.
 
-const check = require('./check');
-const { runJob } = require('./dispatcher');
-const { callAddon, unsupported } = require('./errors');
-const { Feed } = require('./feed');
-const { SocketSurface } = require('./socket-surface');
+const check = require('../options/check');
+const { runJob } = require('../addon/dispatcher');
+const { callAddon, unsupported } = require('../errors/pty-error');
+const { Feed } = require('./events');
+const { SocketSurface } = require('../node-pty/socket-members');
 const { Launched, launch } = require('./spawn');
 
-/** @import * as api from '../index' */
+/** @import * as api from '../../index' */
 
 const DEFAULT_GRACE_MS = 2000;
 const PASTE_LENGTH = 1024 * 1024;
@@ -94,7 +94,7 @@ class Pty extends SocketSurface {
     const { terminal } = this._feed;
     const input = toInput(data, this._inputEncoding);
     return callAddon(() => {
-      if (input.length >= PASTE_LENGTH) return require('./paste').paste(terminal, input);
+      if (input.length >= PASTE_LENGTH) return require('./sliced-write').paste(terminal, input);
       return typeof input === 'string' ? terminal.writeText(input) : terminal.writeBytes(input);
     });
   }

@@ -2,7 +2,7 @@
 // Hands a large write over in slices. The child can then read the first while the others are still
 // being copied, and each is freed once it has been read.
 
-/** @import { Terminal } from './addon-types' */
+/** @import { Terminal } from '../addon/types' */
 
 const SLICE_LENGTH = 512 * 1024;
 const MAX_BYTES_PER_UNIT = 3;

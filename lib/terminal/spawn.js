@@ -2,14 +2,14 @@
 // Checks the arguments of `spawn` and `spawnAsync`, and launches. What it returns for the `Pty` to
 // keep holds no part of the options, the arguments or the environment.
 
-const { addon } = require('./addon');
-const check = require('./check');
-const dispatcher = require('./dispatcher');
-const { aborted, callAddon } = require('./errors');
-const { DEFAULT_COLS, DEFAULT_ROWS, describeCommand, describeTerminal } = require('./launch');
+const { addon } = require('../addon/load');
+const check = require('../options/check');
+const dispatcher = require('../addon/dispatcher');
+const { aborted, callAddon } = require('../errors/pty-error');
+const { DEFAULT_COLS, DEFAULT_ROWS, describeCommand, describeTerminal } = require('../options/command');
 
-/** @import { AckWindow, SpawnOptions } from '../index' */
-/** @import { Flow, Terminal } from './addon-types' */
+/** @import { AckWindow, SpawnOptions } from '../../index' */
+/** @import { Flow, Terminal } from '../addon/types' */
 /** @typedef {[file?: string, args?: readonly string[] | string, options?: SpawnOptions]} SpawnArguments */
 /** @typedef {ReturnType<typeof prepare>['settings']} Settings */
 

@@ -3,7 +3,7 @@
 
 const { Duplex, Readable } = require('node:stream');
 
-/** @import { Feed } from './feed' */
+/** @import { Feed } from './events' */
 
 /**
  * Object mode passes each chunk on as it is, whatever the encoding.

@@ -3,11 +3,11 @@
 
 const { StringDecoder } = require('node:string_decoder');
 const { isRegExp } = require('node:util').types;
-const check = require('./check');
-const { PtyError, aborted } = require('./errors');
+const check = require('../options/check');
+const { PtyError, aborted } = require('../errors/pty-error');
 const { Tail, last } = require('./tail');
 
-/** @import { Feed } from './feed' */
+/** @import { Feed } from './events' */
 /** @typedef {ReturnType<typeof describeWait>} Wait */
 /** @typedef {{ pattern: string | RegExp, resolve(text: string): void, exited(): void }} Waiter */
 
@@ -18,7 +18,7 @@ const MAX_TIMEOUT = 2 ** 31 - 1;
 
 /**
  * @param {string | RegExp} pattern
- * @param {import('../index').WaitForOptions} options
+ * @param {import('../../index').WaitForOptions} options
  */
 function describeWait(pattern, options) {
   if (typeof pattern !== 'string' && !isRegExp(pattern))

@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { exec, isOnPath, outputOf, root } = require('./shell');
-const { TARGETS, cargoFlags, collect, featuresOf } = require('./targets');
+const { TARGETS, CARGO_FLAGS, collect } = require('./targets');
 const { cached, fromConda, fromPypi } = require('./tools');
 
 /** @typedef {keyof typeof TARGETS} Target */
@@ -86,7 +86,7 @@ function crossBuild(target, folder) {
   const isNative = process.platform !== 'linux' && target.startsWith(process.platform);
   // MSVC's libraries exist only on Windows. Elsewhere MinGW's serve, behind the same C interface.
   const triple = isNative ? TARGETS[target] : TARGETS[target].replace('msvc', 'gnullvm');
-  cargo(isNative ? 'build' : 'zigbuild', triple, cargoFlags(target));
+  cargo(isNative ? 'build' : 'zigbuild', triple, CARGO_FLAGS);
   collect(target, path.join(output, triple, 'release'), folder);
 }
 
@@ -95,7 +95,7 @@ function crossClippy(target) {
   cargo('clippy', TARGETS[target], [
     '--locked',
     '--all-targets',
-    ...featuresOf(target),
+    '--workspace',
     '--',
     '-D',
     'warnings',

@@ -24,11 +24,7 @@ function hostTarget() {
   return `linux-${arch}-${header.glibcVersionRuntime ? 'gnu' : 'musl'}`;
 }
 
-/** @param {string} target */
-const featuresOf = (target) => (target.startsWith('win32') ? [] : ['--features', 'spawn-helper']);
-
-/** @param {string} target */
-const cargoFlags = (target) => ['--release', '--locked', ...featuresOf(target)];
+const CARGO_FLAGS = ['--release', '--locked', '--workspace'];
 
 /**
  * Copies a target's binaries from cargo's output to where the loader looks for them.
@@ -56,4 +52,4 @@ function place(source, destination) {
   fs.renameSync(`${destination}.new`, destination);
 }
 
-module.exports = { TARGETS, hostTarget, featuresOf, cargoFlags, collect, place };
+module.exports = { TARGETS, hostTarget, CARGO_FLAGS, collect, place };

@@ -1,8 +1,6 @@
 //! The one error type. Its `code` is stable; its message names the cause and never an `env` value.
 
-use std::{fmt, io};
-
-use crate::sys;
+use std::fmt;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -18,12 +16,6 @@ pub struct Error {
 impl Error {
     pub fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into(), syscall: None, path: None }
-    }
-
-    pub fn os(syscall: &'static str, cause: impl Into<io::Error>) -> Self {
-        let (code, description) = sys::describe_error(&cause.into());
-        let message = format!("{syscall} failed with {code}: {description}");
-        Self { code, message, syscall: Some(syscall), path: None }
     }
 
     pub fn invalid_argument(message: impl Into<String>) -> Self {
@@ -54,14 +46,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// Names the system call behind a failed result.
-pub trait During<T> {
-    fn during(self, syscall: &'static str) -> Result<T>;
-}
-
-impl<T, E: Into<io::Error>> During<T> for std::result::Result<T, E> {
-    fn during(self, syscall: &'static str) -> Result<T> {
-        self.map_err(|cause| Error::os(syscall, cause))
-    }
-}

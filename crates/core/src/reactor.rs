@@ -6,14 +6,14 @@ use std::{future, panic, thread};
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::{Semaphore, oneshot};
 
-use crate::error::{During, Error, Result};
+use crate::error::{Error, Result};
 use crate::lock::Lock;
-use crate::sys;
+use crate::sys::{self, During};
 
 const MAX_BLOCKING_THREADS: usize = 4;
 
 /// The I/O thread's runtime. A failed start, for want of descriptors say, is tried again next time.
-pub fn handle() -> Result<&'static Handle> {
+pub(crate) fn handle() -> Result<&'static Handle> {
     static HANDLE: OnceLock<Handle> = OnceLock::new();
     static STARTING: Lock<()> = Lock::new(());
 
@@ -34,8 +34,18 @@ pub fn handle() -> Result<&'static Handle> {
     Ok(HANDLE.get_or_init(|| handle))
 }
 
+/// Runs `work` on the I/O thread, and gives its result to `done`. A panic becomes an error.
+pub fn spawn_job<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+    done: impl FnOnce(Result<T>) + Send + 'static,
+) -> Result<()> {
+    handle()?
+        .spawn(async { done(tokio::spawn(work).await.unwrap_or_else(|_| Err(Error::internal()))) });
+    Ok(())
+}
+
 /// Runs `work` off the I/O thread.
-pub async fn blocking<T: Send + 'static>(
+pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);

@@ -5,7 +5,7 @@
 
 use encoding_rs::mem;
 
-use crate::spare;
+use crate::buffer_pool;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Chunk {
@@ -22,15 +22,15 @@ impl Chunk {
         }
         let mut units = Vec::new();
         decode_onto(&mut units, &bytes);
-        spare::BYTES.give_back(bytes);
+        buffer_pool::BYTES.give_back(bytes);
         Self::Utf16(units)
     }
 
     /// Drops the chunk, and offers its buffer for the next one.
     pub fn recycle(self) {
         match self {
-            Self::Bytes(bytes) | Self::Ascii(bytes) => spare::BYTES.give_back(bytes),
-            Self::Utf16(units) => spare::UNITS.give_back(units),
+            Self::Bytes(bytes) | Self::Ascii(bytes) => buffer_pool::BYTES.give_back(bytes),
+            Self::Utf16(units) => buffer_pool::UNITS.give_back(units),
         }
     }
 
@@ -40,6 +40,10 @@ impl Chunk {
             Self::Bytes(bytes) | Self::Ascii(bytes) => bytes.len(),
             Self::Utf16(units) => units.len(),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
     }
 
     /// Adds `next` to the end, or gives it back if one is text and the other is not.

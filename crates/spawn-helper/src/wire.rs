@@ -1,10 +1,8 @@
-//! A plan's numbers as one argument, for `spawn-helper`. Both sides compile this file.
-
-#![allow(dead_code, reason = "each side uses one direction")]
+//! A plan's numbers as one argument, for `spawn-helper`.
 
 use std::ffi::c_int;
 
-use super::in_child::Settings;
+use crate::in_child::Settings;
 
 /// The helper writes this to the report pipe first, to show that it could be started.
 pub const GREETING: u8 = 0xFF;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::command::Command;
 use crate::error::{Error, Result};
+use crate::process::Command;
 use crate::sys;
 
 pub struct Allowlist {

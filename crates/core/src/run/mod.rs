@@ -19,12 +19,10 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 pub use self::allow::Allowlist;
 use self::capture::Capture;
 use self::source::Started;
-use crate::command::Command;
 use crate::error::Error;
-use crate::exit::Exit;
 use crate::lock::Lock;
+use crate::process::{Command, Exit, termination};
 use crate::reactor::{blocking, launching};
-use crate::sweep;
 use crate::sys::{self, Child, PipeWriter, TerminalSpec};
 use crate::text::{self, Chunk};
 
@@ -172,7 +170,7 @@ async fn supervise(
         never = feed(stdin, input) => match never {},
         _ = finished => capture.has_overflowed().then_some(Stop::OutputLimit),
     };
-    sweep::kill(&child).await;
+    termination::kill(&child).await;
     if child.signal(sys::SIGKILL).is_err() {
         return (Exit::StopUnverified, stop);
     }

@@ -9,7 +9,7 @@ use tokio::task::yield_now;
 use tokio::time::sleep;
 
 use super::capture::{Capture, Stream};
-use crate::spare::CHUNK_LENGTH;
+use crate::buffer_pool::CHUNK_LENGTH;
 use crate::sys::{PipeReader, PipeWriter};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);

@@ -6,8 +6,8 @@ use tokio::sync::Notify;
 
 use super::capture::{Capture, Stream};
 use super::pipe;
-use crate::command::Command;
 use crate::error::Result;
+use crate::process::Command;
 use crate::reactor;
 use crate::sys::{self, Child, PipeReader, PipeWriter, TerminalSpec};
 use crate::terminal::{self, Backlog, Event, Terminal};

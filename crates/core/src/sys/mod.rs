@@ -5,6 +5,7 @@
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+mod os_error;
 mod types;
 #[cfg(unix)]
 mod unix;
@@ -18,10 +19,11 @@ use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
+pub use self::os_error::During;
 pub use self::platform::{
     Child, EXEC_SYSCALL, InterruptWatch, LINGER, MAX_TAIL_LENGTH, Master, PipeReader, PipeWriter,
-    SIGHUP, SIGKILL, UNREAD_ROOM, check_signal, describe_error, env_key, find_program, is_env_name,
+    SIGHUP, SIGKILL, UNREAD_ROOM, check_signal, env_key, find_program, is_env_name,
     launch_on_pipes, launch_on_terminal, prepare_io_thread, raw, real_folder, same_path,
-    set_addon_folder,
+    set_helper_folder,
 };
 pub use self::types::{Modes, OnPipes, OnTerminal, Port, ProcessInfo, Size, TerminalSpec};

@@ -3,31 +3,29 @@
 //! The consumer pulls: it is told that there is something to take, and takes events one by one.
 //! Once the child is gone, every method here is a no-op that makes no system call.
 
-mod batch;
-mod inbox;
-mod outbox;
-mod pacer;
-mod reader;
+mod control;
+mod input;
+mod output;
 mod state;
 mod supervisor;
-mod turn;
-mod writer;
+pub mod unmanaged;
 
 use std::mem;
 use std::sync::Arc;
-use std::time::Duration;
 
-use self::inbox::Inbox;
-pub use self::outbox::Backlog;
-use self::outbox::Outbox;
+pub use self::control::Target;
+use self::input::queue::Inbox;
+use self::input::writer;
+pub use self::output::queue::Backlog;
+use self::output::queue::Outbox;
 pub use self::state::Events;
 use self::state::{Shared, State};
-use crate::command::Command;
-use crate::error::{During, Result};
-use crate::exit::Exit;
-use crate::sys::{self, Child, Master, Modes, OnTerminal, ProcessInfo, Size, TerminalSpec};
+use crate::error::Result;
+use crate::process::{Command, Exit};
+use crate::reactor;
+use crate::sys::{self, Child, During, Master, OnTerminal};
+pub use crate::sys::{Modes, Size, TerminalSpec};
 use crate::text::Chunk;
-use crate::{reactor, sweep};
 
 /// Called, from any thread, when there is an event to take. Not called again until one is taken.
 pub type Announce = Box<dyn Fn(Events) + Send + Sync>;
@@ -46,13 +44,6 @@ pub struct Options {
     pub is_text: bool,
     pub backlog: Backlog,
     pub max_pending_input: usize,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Target {
-    Process,
-    Foreground,
-    All,
 }
 
 /// The owner's handle. Dropping it hangs up on a child that still lives; the reaping goes on.
@@ -90,7 +81,7 @@ impl Terminal {
     }
 
     /// Takes charge of a launched child. Needs the reactor's context.
-    pub fn drive(launched: OnTerminal, options: Options, announce: Announce) -> Self {
+    pub(crate) fn drive(launched: OnTerminal, options: Options, announce: Announce) -> Self {
         let OnTerminal { child, master, failure, .. } = launched;
         let (pid, name) = (child.pid(), master.name());
         let master = Arc::new(master);
@@ -212,53 +203,8 @@ impl Terminal {
         self.shared.update(|state| state.outbox.clear());
     }
 
-    /// Returns whether anybody was there to get the signal.
-    pub fn signal(&self, signal: i32, target: Target) -> Result<bool> {
-        let Some(child) = self.child() else { return Ok(false) };
-        match target {
-            Target::Process => child.signal(signal),
-            Target::All => child.signal_all(signal),
-            Target::Foreground => {
-                self.master().map_or(Ok(false), |master| master.signal_foreground(&child, signal))
-            }
-        }
-    }
-
-    /// Ends everything on the terminal. The future completes when they are all gone.
-    pub fn terminate(
-        &self,
-        signal: i32,
-        grace: Duration,
-    ) -> Result<impl Future<Output = ()> + use<>> {
-        sys::check_signal(signal)?;
-        // Also just after the child's exit, while its descendants keep the terminal open.
-        let child = self.shared.state.lock().child.clone();
-        let shared = Arc::clone(&self.shared);
-        Ok(async move {
-            let Some(child) = child else { return };
-            sweep::terminate(&child, signal, grace).await;
-            // A child that we may not signal, such as sudo, can still be hung up on.
-            if child.signal(sys::SIGKILL).is_err() {
-                shared.close();
-            }
-        })
-    }
-
-    pub fn foreground(&self) -> Option<ProcessInfo> {
-        self.master()?.foreground(&*self.child()?)
-    }
-
-    /// What node-pty calls `process`.
-    pub fn title(&self) -> Option<String> {
-        self.master()?.title()
-    }
-
-    pub fn modes(&self) -> Result<Option<Modes>> {
-        self.master().map(|master| master.modes()).transpose()
-    }
-
     /// The child, while it lives. Holding it keeps its pid from being reused.
-    pub fn child(&self) -> Option<Arc<Child>> {
+    pub(crate) fn child(&self) -> Option<Arc<Child>> {
         self.shared.state.lock().live_child()
     }
 

@@ -5,11 +5,11 @@ use std::sync::{Arc, Weak};
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
-use super::inbox::Inbox;
-use super::outbox::Outbox;
+use super::input::queue::Inbox;
+use super::output::queue::Outbox;
 use super::{Announce, Event};
-use crate::exit::Exit;
 use crate::lock::Lock;
+use crate::process::Exit;
 use crate::sys::{Child, Master};
 
 /// A way to a terminal's events that does not keep the terminal.

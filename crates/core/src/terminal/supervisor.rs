@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::reader;
+use super::output::reader;
 use super::state::Shared;
 use crate::error::Error;
-use crate::exit::Exit;
+use crate::process::Exit;
 use crate::sys::{Child, Master};
 
 pub async fn supervise(

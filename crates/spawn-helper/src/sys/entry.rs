@@ -1,21 +1,19 @@
-//! `spawn-helper NUMBERS CWD PROGRAM... SPARE ARGV...`: runs the child's set-up after `posix_spawn`.
-//!
-//! `posix_spawn` alone cannot give a process a controlling terminal on macOS, and `fork` is slow
-//! there. There is no Rust `main`, whose runtime would touch signals and the standard descriptors.
-
-#![no_main]
-#![allow(unsafe_code)]
-
-mod in_child;
-mod wire;
+//! The body of `spawn-helper NUMBERS CWD PROGRAM... SPARE ARGV...`.
 
 use std::ffi::{CStr, c_char, c_int};
 use std::slice;
 
+use super::in_child;
+use crate::wire;
+
 const USAGE_ERROR: c_int = 2;
 
-#[unsafe(no_mangle)]
-extern "C" fn main(argc: c_int, argv: *mut *const c_char, envp: *const *const c_char) -> c_int {
+/// Returns only if the arguments are wrong.
+///
+/// # Safety
+///
+/// The arguments must be those that the C runtime gave to `main`.
+pub unsafe fn run(argc: c_int, argv: *mut *const c_char, envp: *const *const c_char) -> c_int {
     // SAFETY: the C runtime passes `argc` strings and a null, in an array that is ours to change.
     let argv = unsafe { slice::from_raw_parts_mut(argv, argc as usize + 1) };
     let [_, numbers, cwd, rest @ ..] = argv else { return USAGE_ERROR };

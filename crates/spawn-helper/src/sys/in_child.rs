@@ -2,17 +2,13 @@
 //!
 //! It may share the host's memory, or be a fork of a threaded process. So everything is prepared
 //! beforehand, and nothing here allocates, locks or panics. All signals are blocked on entry.
-//! `spawn-helper` compiles this file too, which is why it uses nothing but `libc`.
 
 use std::convert::Infallible;
 use std::ffi::{c_char, c_int};
 use std::{io, mem, ptr};
 
-#[cfg_attr(target_os = "linux", path = "../../linux/in_child.rs")]
-#[cfg_attr(target_os = "macos", path = "../../macos/in_child.rs")]
-mod os;
-
-pub use os::LAST_SIGNAL;
+use super::os;
+pub use super::os::LAST_SIGNAL;
 
 /// Stands for "none" where a descriptor or an id is optional.
 pub const NONE: c_int = -1;
@@ -226,7 +222,7 @@ fn errno() -> c_int {
     io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO)
 }
 
-fn close(fd: c_int) {
+pub(super) fn close(fd: c_int) {
     // SAFETY: this process's descriptor table is its own, and nothing here uses `fd` again.
     unsafe { libc::close(fd) };
 }
@@ -237,7 +233,7 @@ pub fn exit(code: c_int) -> ! {
 }
 
 /// The last resort for `for_each_open_fd`: every number that a descriptor could have.
-fn for_each_possible_fd(action: impl FnMut(c_int)) {
+pub(super) fn for_each_possible_fd(action: impl FnMut(c_int)) {
     // SAFETY: takes no arguments.
     (0..unsafe { libc::getdtablesize() }.min(1 << 20)).for_each(action);
 }

@@ -1,6 +1,8 @@
-//! Linux's part of `unix/launch/in_child.rs`, under the same rules.
+//! Linux's part of `in_child.rs`, under the same rules.
 
 use std::ffi::{CStr, c_int};
+
+use super::in_child;
 
 pub const LAST_SIGNAL: c_int = 64;
 const F_SETSIG: c_int = 10;
@@ -30,7 +32,7 @@ pub fn close_all_on_exec() -> bool {
 
 pub fn for_each_open_fd(mut action: impl FnMut(c_int)) {
     if walk_proc(&mut action).is_none() {
-        super::for_each_possible_fd(action);
+        in_child::for_each_possible_fd(action);
     }
 }
 
@@ -51,7 +53,7 @@ fn walk_proc(action: &mut impl FnMut(c_int)) -> Option<()> {
             libc::syscall(libc::SYS_getdents64, folder, buffer.as_mut_ptr(), buffer.len())
         };
         if filled <= 0 {
-            super::close(folder);
+            in_child::close(folder);
             return (filled == 0).then_some(());
         }
         let mut entries = buffer.get(..filled as usize)?;

@@ -1,6 +1,8 @@
-//! macOS's part of `unix/launch/in_child.rs`, under the same rules.
+//! macOS's part of `in_child.rs`, under the same rules.
 
 use std::ffi::c_int;
+
+use super::in_child;
 
 pub const LAST_SIGNAL: c_int = 31;
 
@@ -20,7 +22,7 @@ pub fn for_each_open_fd(mut action: impl FnMut(c_int)) {
     // SAFETY: the buffer has that capacity. The function is a bare system call.
     let filled = unsafe { libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, buffer, capacity) };
     if filled <= 0 || filled == capacity {
-        return super::for_each_possible_fd(action);
+        return in_child::for_each_possible_fd(action);
     }
     let count = filled as usize / size_of::<libc::proc_fdinfo>();
     entries.iter().take(count).for_each(|entry| action(entry.proc_fd));

@@ -3,10 +3,10 @@
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 
+use ferropty_spawn_helper::in_child::{self, Plan};
 use nix::errno::Errno;
 use nix::unistd::Pid;
 
-use crate::sys::unix::launch::in_child::{self, Plan};
 use crate::sys::unix::launch::start::Started;
 use crate::sys::unix::reap;
 

@@ -13,7 +13,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::sync::SetOnce;
 
-use crate::exit::Exit;
+use crate::process::Exit;
 use crate::sys::unix::{peek_exit, watch};
 
 const WAITER_STACK_SIZE: usize = 64 * 1024;

@@ -13,7 +13,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::time::sleep;
 
-use crate::exit::Exit;
+use crate::process::Exit;
 use crate::sys::unix::{peek_exit, watch};
 
 const PROBE_INTERVAL: Duration = Duration::from_millis(100);

@@ -7,13 +7,13 @@ mod ports;
 use std::ffi::{CStr, c_int, c_short};
 use std::os::fd::{AsRawFd, OwnedFd};
 
+use ferropty_spawn_helper::in_child::Plan;
 use nix::errno::Errno;
 use nix::sys::termios::SpecialCharacterIndices as Key;
 
 pub use self::kqueue::{ExitWatch, signal_if};
 pub use self::libproc::{all_pids, describe, parent_if_running, title};
 pub use self::ports::listening_ports;
-use super::unix::launch::in_child::Plan;
 use super::unix::launch::start::{Method, Started};
 
 /// `fork` copies a JIT's memory eagerly here, which takes a signed Electron app some 300 ms.

@@ -14,9 +14,9 @@ use tokio::time::sleep;
 
 use super::session::Session;
 use super::{check_signal, os, retry};
-use crate::error::{During, Result};
-use crate::exit::Exit;
-use crate::sys::{Port, ProcessInfo};
+use crate::error::Result;
+use crate::process::Exit;
+use crate::sys::{During, Port, ProcessInfo};
 
 const LONGEST_POLL_INTERVAL: Duration = Duration::from_millis(50);
 

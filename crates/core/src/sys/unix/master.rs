@@ -11,9 +11,9 @@ use nix::unistd::{self, Pid};
 use super::pair::{self, Pair};
 use super::readiness::{OutputWatch, RoomWatch};
 use super::{Child, check_signal, os, retry};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, Result};
 use crate::lock::Lock;
-use crate::sys::{Modes, ProcessInfo, Size};
+use crate::sys::{During, Modes, ProcessInfo, Size};
 
 pub struct Master {
     fd: Arc<OwnedFd>,

@@ -27,7 +27,7 @@ pub use tokio::net::unix::pipe::{Receiver as PipeReader, Sender as PipeWriter};
 
 pub use self::child::{Child, peek_exit, reap};
 pub use self::interrupt::InterruptWatch;
-pub use self::launch::{launch_on_pipes, launch_on_terminal, set_addon_folder};
+pub use self::launch::{launch_on_pipes, launch_on_terminal, set_helper_folder};
 pub use self::master::Master;
 pub use self::program::find_program;
 #[cfg(target_os = "linux")]
@@ -58,7 +58,7 @@ pub fn prepare_io_thread() {
 }
 
 pub fn check_signal(signal: i32) -> Result<()> {
-    if (0..=launch::in_child::LAST_SIGNAL).contains(&signal) {
+    if (0..=ferropty_spawn_helper::in_child::LAST_SIGNAL).contains(&signal) {
         return Ok(());
     }
     Err(Error::invalid_argument(format!("signal {signal} does not exist on this system")))

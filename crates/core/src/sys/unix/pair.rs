@@ -12,8 +12,8 @@ use nix::sys::termios::{
 
 use super::launch::move_clear_of;
 use super::{os, retry};
-use crate::error::{During, Error, Result};
-use crate::sys::Size;
+use crate::error::{Error, Result};
+use crate::sys::{During, Size};
 
 const CONTROL_CHARACTERS: [(Key, u8); 15] = [
     (Key::VEOF, 4),

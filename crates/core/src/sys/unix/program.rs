@@ -6,8 +6,8 @@ use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
 
 use super::{EXEC_SYSCALL, os};
-use crate::command::Command;
 use crate::error::{Error, Result};
+use crate::process::Command;
 
 /// The paths to try, in order. Relative ones start from the child's directory.
 pub fn candidates(file: &str, command: &Command) -> Vec<String> {

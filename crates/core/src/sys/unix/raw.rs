@@ -4,8 +4,8 @@ use std::os::fd::{BorrowedFd, IntoRawFd};
 
 use super::pair::{self, Pair};
 use super::{Master, master};
-use crate::error::{During, Error, Result};
-use crate::sys::Size;
+use crate::error::{Error, Result};
+use crate::sys::{During, Size};
 
 /// Returns the master, the slave and the slave's path.
 pub fn open(size: Size) -> Result<(i32, i32, String)> {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use nix::unistd::{Pid, getpgid, getsid};
 
 use super::os;
-use crate::error::{During, Result};
-use crate::sys::ProcessInfo;
+use crate::error::Result;
+use crate::sys::{During, ProcessInfo};
 
 /// A shell starts a pipeline's members one after another, so their pids follow the group's id.
 const NEARBY_PIDS: i32 = 32;

@@ -3,8 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::command::{Command, OpenMode, Purpose, Redirect};
-use crate::exit::Exit;
+use crate::process::{Command, Exit, OpenMode, Purpose, Redirect};
 use crate::run::{Request, Run, Stop};
 use crate::sys::{Size, TerminalSpec};
 use crate::terminal::{Announce, Backlog, Event, Options, Target, Terminal};

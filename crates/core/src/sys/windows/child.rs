@@ -16,9 +16,9 @@ use super::console::Console;
 use super::job::Job;
 use super::process::Process;
 use super::{SIGHUP, SIGINT, SIGKILL, SIGTERM, check, check_signal, ports};
-use crate::error::{During, Result};
-use crate::exit::Exit;
-use crate::sys::{Port, ProcessInfo};
+use crate::error::Result;
+use crate::process::Exit;
+use crate::sys::{During, Port, ProcessInfo};
 
 /// Paces the reads that a closing console gets although its consumer has no room.
 const CLOSING_READ_INTERVAL: Duration = Duration::from_millis(5);

@@ -4,7 +4,8 @@
 //! as requests, which a thread carries out. That thread exists only while there are some.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{io, mem, thread};
 

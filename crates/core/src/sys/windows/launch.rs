@@ -23,10 +23,11 @@ use super::job::Job;
 use super::pipes::{input_pipe, output_pipe};
 use super::process::Process;
 use super::{Child, EXEC_SYSCALL, Master, check, find_program, own, unsupported, wide};
-use crate::command::{Command, Purpose};
-use crate::error::{During, Error, Result};
-use crate::sys::windows_text::{command_line, env_block::env_block};
-use crate::sys::{OnPipes, OnTerminal, TerminalSpec};
+use crate::error::{Error, Result};
+use crate::process::{Command, Purpose};
+use crate::sys::windows_text::command_line;
+use crate::sys::windows_text::env_block::env_block;
+use crate::sys::{During, OnPipes, OnTerminal, TerminalSpec};
 
 const MAX_COMMAND_LINE: usize = 32_767;
 

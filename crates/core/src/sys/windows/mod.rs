@@ -67,7 +67,7 @@ pub fn describe_error(error: &io::Error) -> (String, String) {
 pub fn prepare_io_thread() {}
 
 /// There is no `spawn-helper` to find.
-pub fn set_addon_folder(_folder: &str) {}
+pub fn set_helper_folder(_folder: &str) {}
 
 pub fn check_signal(signal: i32) -> Result<()> {
     match signal {

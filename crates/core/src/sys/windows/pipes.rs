@@ -16,7 +16,8 @@ use windows_sys::Win32::Storage::FileSystem::{
 use windows_sys::Win32::System::Pipes::{CreateNamedPipeW, PIPE_REJECT_REMOTE_CLIENTS};
 
 use super::{own, wide};
-use crate::error::{During, Result};
+use crate::error::Result;
+use crate::sys::During;
 
 const BUFFER_SIZE: u32 = 64 * 1024;
 

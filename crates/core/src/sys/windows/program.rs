@@ -4,8 +4,8 @@ use std::env;
 use std::path::{self, Path, PathBuf};
 
 use super::EXEC_SYSCALL;
-use crate::command::{Command, Purpose};
 use crate::error::{Error, Result};
+use crate::process::{Command, Purpose};
 use crate::sys::windows_text::search::candidates;
 
 /// An absolute path.

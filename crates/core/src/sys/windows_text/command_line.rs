@@ -2,8 +2,8 @@
 
 use std::iter::repeat_n;
 
-use crate::command::{Command, Purpose};
 use crate::error::{Error, Result};
+use crate::process::{Command, Purpose};
 
 /// Expands to nothing, and so keeps cmd.exe from pairing this `%` with the next one.
 const HARMLESS_PERCENT: &str = "%%cd:~,%";

@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::task::yield_now;
 use tokio::time::{sleep, timeout};
 
-use super::state::{Shared, State};
 use crate::sys::Master;
+use crate::terminal::state::{Shared, State};
 
 /// The most that one call writes. The kernel would go on for as long as the child keeps up.
 const WRITE_LENGTH: usize = 64 * 1024;

@@ -2,7 +2,7 @@
 
 use std::{io, mem};
 
-use crate::spare::{BYTES, CHUNK_LENGTH, UNITS};
+use crate::buffer_pool::{BYTES, CHUNK_LENGTH, UNITS};
 use crate::text::{self, Chunk};
 
 /// A chunk with less room than this is full.

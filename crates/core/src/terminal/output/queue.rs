@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::batch::Form;
-use crate::spare::CHUNK_LENGTH;
+use crate::buffer_pool::CHUNK_LENGTH;
 use crate::text::{self, Chunk};
 
 /// Reading runs as far ahead as the consumer has taken since it last paused, within these bounds.
@@ -97,7 +97,7 @@ impl Outbox {
     }
 
     pub fn push(&mut self, chunk: Chunk) {
-        if chunk.len() == 0 {
+        if chunk.is_empty() {
             return;
         }
         self.length += chunk.len();

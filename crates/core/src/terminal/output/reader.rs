@@ -8,11 +8,11 @@ use tokio::task::yield_now;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::batch::{Batch, Form, MIN_READ_LENGTH};
-use super::pacer::{HOLD, Pacer};
-use super::state::Shared;
+use super::pacing::{HOLD, Pacer};
 use super::turn::{self, SHORT_READ_LENGTH, Turn};
-use crate::spare::CHUNK_LENGTH;
+use crate::buffer_pool::CHUNK_LENGTH;
 use crate::sys::{self, Child, Master};
+use crate::terminal::state::Shared;
 use crate::text::Chunk;
 
 const READ_LENGTH: usize = 32 * 1024;

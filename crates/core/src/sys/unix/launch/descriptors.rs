@@ -13,8 +13,9 @@ use nix::fcntl::{self, F_DUPFD_CLOEXEC, F_SETFL, OFlag};
 use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::stat::Mode;
 
-use crate::command::{OpenMode, Redirect};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, Result};
+use crate::process::{OpenMode, Redirect};
+use crate::sys::During;
 use crate::sys::unix::retry;
 
 #[derive(Default)]

@@ -3,11 +3,11 @@
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 
+use ferropty_spawn_helper::in_child::{NONE, Plan};
+use ferropty_spawn_helper::wire::Numbers;
 use nix::errno::Errno;
 use nix::unistd::Pid;
 
-use super::in_child::{NONE, Plan};
-use super::wire::Numbers;
 use crate::sys::unix::{os, retry};
 
 pub fn start(helper: &CStr, plan: &Plan<'_>) -> nix::Result<Pid> {

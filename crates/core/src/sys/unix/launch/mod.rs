@@ -2,10 +2,8 @@
 
 mod descriptors;
 mod helper;
-pub mod in_child;
 pub mod start;
 mod strings;
-mod wire;
 
 use std::fs::File;
 use std::io;
@@ -13,20 +11,20 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 use std::sync::Arc;
 
+use ferropty_spawn_helper::in_child::{NONE, Plan, Settings, Step};
 use nix::errno::Errno;
 use nix::unistd::{self, AccessFlags, Uid, User};
 
 use self::descriptors::Descriptors;
 pub use self::descriptors::move_clear_of;
-use self::in_child::{NONE, Plan, Settings, Step};
-pub use self::start::set_addon_folder;
+pub use self::start::set_helper_folder;
 use self::start::{METHOD, Method, Started};
 use self::strings::CommandStrings;
 use super::pair::Pair;
 use super::{Child, EXEC_SYSCALL, Master, PipeReader, PipeWriter, os};
-use crate::command::{Command, Purpose};
-use crate::error::{During, Error, Result};
-use crate::sys::{OnPipes, OnTerminal, TerminalSpec};
+use crate::error::{Error, Result};
+use crate::process::{Command, Purpose};
+use crate::sys::{During, OnPipes, OnTerminal, TerminalSpec};
 
 pub fn launch_on_terminal(
     command: &Command,

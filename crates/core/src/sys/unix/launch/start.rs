@@ -5,13 +5,15 @@ use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::{LazyLock, OnceLock};
 
+use ferropty_spawn_helper::in_child::{self, Plan, Step};
+use ferropty_spawn_helper::wire;
 use nix::errno::Errno;
 use nix::sys::signal::{SIGKILL, SigSet, SigmaskHow, kill};
 use nix::unistd::{self, ForkResult, Pid};
 
-use super::in_child::{self, Plan, Step};
-use super::{helper, move_clear_of, wire};
-use crate::error::{During, Result};
+use super::{helper, move_clear_of};
+use crate::error::Result;
+use crate::sys::During;
 use crate::sys::unix::{os, reap};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,7 +34,7 @@ pub static METHOD: LazyLock<Method> =
 
 static HELPER_PATH: OnceLock<CString> = OnceLock::new();
 
-pub fn set_addon_folder(folder: &str) {
+pub fn set_helper_folder(folder: &str) {
     if let Ok(path) = CString::new(format!("{folder}/spawn-helper")) {
         let _ = HELPER_PATH.set(path);
     }

@@ -6,8 +6,8 @@ use std::{iter, ptr};
 
 use nix::unistd::{SysconfVar, sysconf};
 
-use crate::command::Command;
 use crate::error::Result;
+use crate::process::Command;
 use crate::sys::unix::{os, program};
 
 /// NUL-terminated strings in one allocation.

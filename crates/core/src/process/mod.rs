@@ -1,0 +1,9 @@
+//! A child process apart from its terminal or pipes: how it starts, how it ends, and how to end it.
+
+mod command;
+mod exit;
+pub(crate) mod termination;
+
+pub use self::command::{Command, OpenMode, Purpose, Redirect, merge_env};
+pub use self::exit::Exit;
+pub use crate::sys::{Port, ProcessInfo};

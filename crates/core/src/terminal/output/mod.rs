@@ -1,0 +1,5 @@
+mod batch;
+mod pacing;
+pub mod queue;
+pub mod reader;
+mod turn;
