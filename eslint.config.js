@@ -4,7 +4,7 @@ const js = require('@eslint/js');
 const globals = require('globals');
 
 module.exports = [
-  { ignores: ['build', 'dist', 'target'] },
+  { ignores: ['build', 'dist', 'lib/bundle.js', '**/target'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

@@ -1,72 +1,53 @@
 'use strict';
-// The public API, which `index.d.ts` documents.
-//
-// The addon loads now, so that a missing binary fails the `require`, where programs look for it.
-// Each feature's code loads on first use: many hosts start without ever opening a terminal.
+// The public API, which `index.d.ts` documents. The build joins this file and all that it requires
+// into `bundle.js`.
 
-require('./addon/load');
+const { addonFolder } = require('./addon/load');
 const { PtyError } = require('./errors/pty-error');
+const { Handle } = require('./handle/handle');
+const { native } = require('./node-pty/native');
+const { OpenPty } = require('./node-pty/open');
+const { run, runSync } = require('./run/run');
+const { Pty } = require('./terminal/pty');
+const { launchAsync } = require('./terminal/spawn');
 
 /** @import * as api from '../index' */
 /** @import { SpawnArguments } from './terminal/spawn' */
-/** @import { RunArguments } from './options/run' */
-
-/** @type {typeof import('./terminal/pty').Pty | undefined} */
-let Pty;
-const loadPty = () => (Pty ??= require('./terminal/pty').Pty);
 
 /** @param {SpawnArguments} given */
 function spawn(...given) {
-  return new (loadPty())(...given);
+  return new Pty(...given);
 }
 
 /** @param {SpawnArguments} given */
 async function spawnAsync(...given) {
-  return new (loadPty())(await require('./terminal/spawn').launchAsync(...given));
+  return new Pty(await launchAsync(...given));
 }
 
 /** @param {api.OpenOptions} [options] */
 function open(options) {
-  const { OpenPty } = require('./node-pty/open');
   return new OpenPty(options);
 }
 
 /** @param {api.HandleOptions} options */
 function createHandle(options) {
-  const { Handle } = require('./handle/handle');
   return new Handle(options);
 }
 
-/** @param {RunArguments} given */
-function run(...given) {
-  return require('./run/run').run(...given);
-}
-
-/** @param {RunArguments} given */
-function runSync(...given) {
-  return require('./run/run').runSync(...given);
-}
-
-/** @type {api.NativeAddon | null} */
-const native =
-  process.platform === 'win32'
-    ? null
-    : {
-        fork: (...given) => require('./node-pty/native').native.fork(...given),
-        open: (...given) => require('./node-pty/native').native.open(...given),
-        resize: (...given) => require('./node-pty/native').native.resize(...given),
-        process: (...given) => require('./node-pty/native').native.process(...given),
-      };
-
 module.exports = {
-  spawn,
-  fork: spawn,
-  createTerminal: spawn,
-  spawnAsync,
-  open,
-  createHandle,
-  run,
-  runSync,
-  native,
-  PtyError,
+  publicApi: {
+    spawn,
+    fork: spawn,
+    createTerminal: spawn,
+    spawnAsync,
+    open,
+    createHandle,
+    run,
+    runSync,
+    native: process.platform === 'win32' ? null : native,
+    PtyError,
+  },
+  // For node-pty's deep-import paths.
+  Pty,
+  addonFolder,
 };

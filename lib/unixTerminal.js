@@ -1,7 +1,6 @@
 'use strict';
 // A path and a name from node-pty, which programs import.
 
-const { open } = require('./index');
-const { Pty } = require('./terminal/pty');
+const { Pty, publicApi } = require('./bundle');
 
-exports.UnixTerminal = Object.assign(Pty, { open });
+exports.UnixTerminal = Object.assign(Pty, { open: publicApi.open });

@@ -1,12 +1,11 @@
 'use strict';
 // A path and two names from node-pty, which programs import.
 
-const { addonFolder } = require('./addon/load');
-const { native } = require('./index');
+const { addonFolder, publicApi } = require('./bundle');
 
 /** Callers probe `module` for the functions that they know. */
 function loadNativeModule() {
-  return { dir: addonFolder, module: native ?? {} };
+  return { dir: addonFolder, module: publicApi.native ?? {} };
 }
 
 exports.assign = Object.assign;

@@ -1,4 +1,4 @@
 'use strict';
 // A path and a name from node-pty, which programs import.
 
-exports.WindowsTerminal = require('./terminal/pty').Pty;
+exports.WindowsTerminal = require('./bundle').Pty;

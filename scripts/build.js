@@ -1,7 +1,8 @@
 'use strict';
-// `npm run build`: a release build for this machine, in build/Release.
+// `npm run build`: a release build for this machine, in build/Release and lib/bundle.js.
 
 const path = require('node:path');
+const { bundle } = require('./lib/bundle');
 const { exec, main, root } = require('./lib/shell');
 const { CARGO_FLAGS, collect, hostTarget } = require('./lib/targets');
 
@@ -11,6 +12,7 @@ function build() {
   // stdin and stdout belong to whatever runs after the build.
   exec('cargo', ['build', ...CARGO_FLAGS], { stdio: ['ignore', 2, 2] });
   collect(target, output, path.join(root, 'build', 'Release'));
+  bundle();
 }
 
 if (require.main === module) void main(build);

@@ -5,6 +5,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
+const { bundle } = require('./lib/bundle');
 const { crossBuild } = require('./lib/cross');
 const { pack } = require('./lib/pack');
 const { chosen, main, root } = require('./lib/shell');
@@ -21,6 +22,7 @@ void main(() => {
       crossBuild(target, folderOf(target));
   }
   if (step !== 'build') {
+    bundle();
     fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
     pack(folderOf, path.join(root, 'dist'));
   }

@@ -3,6 +3,8 @@
 //! Every export catches panics. Types are checked in JavaScript, where the messages can be kind.
 
 #![allow(unsafe_code)]
+// napi registers nothing in a test build, which clippy makes.
+#![cfg_attr(test, allow(dead_code))]
 
 mod arguments;
 mod doorbell;

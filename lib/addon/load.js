@@ -9,7 +9,7 @@ const { PtyError } = require('../errors/pty-error');
 const { platform, arch } = process;
 const PACKAGE_NAMES = ['ferropty', 'node-pty', '@lydell/node-pty'];
 
-/** This file's folder or, in a bundle, the bundle's. */
+/** The folder of the file that this code was built into: our `lib`, or an app's own bundle. */
 const here = typeof __dirname === 'string' ? __dirname : path.dirname(process.argv[1] ?? '.');
 
 /** The targets that may fit, likeliest first. A binary for the wrong C library fails to load. */
@@ -39,7 +39,7 @@ function packageFolder(name, from) {
  * @returns {Generator<string | undefined>}
  */
 function* folders(target) {
-  yield path.join(here, '..', '..', 'build', 'Release');
+  yield path.join(here, '..', 'build', 'Release');
   yield packageFolder(`ferropty-${target}`, here);
   // The rest is for bundles: a copy beside the bundle, then the package that it was made from.
   yield here;

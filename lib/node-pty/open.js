@@ -2,7 +2,6 @@
 // node-pty's `open`: a terminal with no child, whose two sides are Node streams.
 
 const { closeSync } = require('node:fs');
-const { ReadStream } = require('node:tty');
 const { addon } = require('../addon/load');
 const check = require('../options/check');
 const { callAddon, unsupported } = require('../errors/pty-error');
@@ -55,7 +54,7 @@ class OpenPty {
  * @param {BufferEncoding | null} encoding
  */
 function flowing(fd, encoding) {
-  const stream = new ReadStream(fd);
+  const stream = new (require('node:tty').ReadStream)(fd);
   if (encoding) stream.setEncoding(encoding);
   // libuv may open the device anew, and then closes only its own descriptor.
   const usedFd = Reflect.get(stream, '_handle')?.fd;

@@ -92,14 +92,7 @@ function crossBuild(target, folder) {
 
 /** @param {Target} target */
 function crossClippy(target) {
-  cargo('clippy', TARGETS[target], [
-    '--locked',
-    '--all-targets',
-    '--workspace',
-    '--',
-    '-D',
-    'warnings',
-  ]);
+  cargo('clippy', TARGETS[target], ['--locked', '--all-targets', '--workspace', '--', '-D', 'warnings']);
 }
 
 module.exports = { crossBuild, crossClippy, zig };

@@ -1,0 +1,3 @@
+// `npm run build` makes `bundle.js` from `exports.js`.
+import source = require('./exports');
+export = source;
