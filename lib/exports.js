@@ -12,7 +12,7 @@ const { Pty } = require('./terminal/pty');
 const { launchAsync } = require('./terminal/spawn');
 
 /** @import * as api from '../index' */
-/** @import { SpawnArguments } from './terminal/spawn' */
+/** @import { SpawnArguments } from './options/spawn' */
 
 /** @param {SpawnArguments} given */
 function spawn(...given) {

@@ -1,14 +1,12 @@
-//! JavaScript's descriptions of a launch, turned into the core's.
+//! JavaScript's arguments, turned into the core's.
 
-use std::ptr;
 use std::time::Duration;
 
 use ferropty_core::Result;
 use ferropty_core::process::{Command, OpenMode, Purpose, Redirect};
-use ferropty_core::terminal::{Backlog, Options, Size, TerminalSpec};
-use napi::bindgen_prelude::FromNapiValue;
-use napi::check_status;
-use napi::sys::{napi_env, napi_get_value_string_utf8, napi_get_value_string_utf16, napi_value};
+use ferropty_core::terminal::{
+    AckWindow, Backlog, Delivery, Options, Overflow, Size, Target, TerminalSpec,
+};
 use napi_derive::napi;
 
 use crate::environment::Environment;
@@ -19,6 +17,8 @@ pub struct CommandArgument {
     pub args: Vec<String>,
     pub command_line: Option<String>,
     pub argv0: Option<String>,
+    /// Objects, each with the names to read from it. Later ones win, and `undefined` removes a name.
+    #[napi(ts_type = "Array<readonly [values: object, names: readonly string[]]>")]
     pub env: Environment,
     pub cwd: String,
     pub redirects: Option<Vec<RedirectArgument>>,
@@ -48,54 +48,55 @@ impl CommandArgument {
     }
 }
 
-/// A string's UTF-8. `String` has the engine count the bytes first, which doubles the cost of a paste.
-pub struct Utf8(pub Vec<u8>);
-
-impl FromNapiValue for Utf8 {
-    unsafe fn from_napi_value(env: napi_env, value: napi_value) -> napi::Result<Self> {
-        let (mut units, mut length) = (0, 0);
-        // SAFETY: the caller vouches for both handles. With no buffer, this only gives the length.
-        check_status!(unsafe {
-            napi_get_value_string_utf16(env, value, ptr::null_mut(), 0, &mut units)
-        })?;
-        // Three bytes a unit at most, and a NUL. Pages that stay untouched cost nothing.
-        let mut bytes = Vec::<u8>::new();
-        if bytes.try_reserve_exact(units * 3 + 1).is_err() {
-            // SAFETY: as above.
-            return unsafe { String::from_napi_value(env, value) }.map(|text| Self(text.into()));
-        }
-        let (buffer, capacity) = (bytes.as_mut_ptr().cast(), bytes.capacity());
-        // SAFETY: as above, and the buffer has that capacity.
-        check_status!(unsafe {
-            napi_get_value_string_utf8(env, value, buffer, capacity, &mut length)
-        })?;
-        // SAFETY: that many bytes were just written.
-        unsafe { bytes.set_len(length) };
-        bytes.shrink_to_fit();
-        Ok(Self(bytes))
-    }
+#[napi(discriminant = "type", discriminant_case = "camelCase", object_to_js = false)]
+pub enum RedirectArgument {
+    Open { fd: i32, path: String, mode: OpenModeArgument },
+    Duplicate { fd: i32, source: i32 },
+    Close { fd: i32 },
 }
 
-#[napi(object, object_to_js = false)]
-pub struct RedirectArgument {
-    pub fd: i32,
-    pub path: Option<String>,
-    pub mode: Option<String>,
-    pub dup: Option<i32>,
+#[napi(string_enum = "lowercase")]
+pub enum OpenModeArgument {
+    Read,
+    Write,
+    Append,
+    ReadWrite,
 }
 
 impl From<RedirectArgument> for Redirect {
-    fn from(RedirectArgument { fd, path, mode, dup }: RedirectArgument) -> Self {
-        let mode = match mode.as_deref() {
-            Some("write") => OpenMode::Write,
-            Some("append") => OpenMode::Append,
-            Some("readwrite") => OpenMode::ReadWrite,
-            _ => OpenMode::Read,
-        };
-        match (path, dup) {
-            (Some(path), _) => Self::Open { fd, path, mode },
-            (None, Some(source)) => Self::Duplicate { fd, source },
-            (None, None) => Self::Close { fd },
+    fn from(argument: RedirectArgument) -> Self {
+        match argument {
+            RedirectArgument::Open { fd, path, mode } => Self::Open { fd, path, mode: mode.into() },
+            RedirectArgument::Duplicate { fd, source } => Self::Duplicate { fd, source },
+            RedirectArgument::Close { fd } => Self::Close { fd },
+        }
+    }
+}
+
+impl From<OpenModeArgument> for OpenMode {
+    fn from(argument: OpenModeArgument) -> Self {
+        match argument {
+            OpenModeArgument::Read => Self::Read,
+            OpenModeArgument::Write => Self::Write,
+            OpenModeArgument::Append => Self::Append,
+            OpenModeArgument::ReadWrite => Self::ReadWrite,
+        }
+    }
+}
+
+#[napi(string_enum = "lowercase")]
+pub enum TargetArgument {
+    Process,
+    Foreground,
+    All,
+}
+
+impl From<TargetArgument> for Target {
+    fn from(argument: TargetArgument) -> Self {
+        match argument {
+            TargetArgument::Process => Self::Process,
+            TargetArgument::Foreground => Self::Foreground,
+            TargetArgument::All => Self::All,
         }
     }
 }
@@ -116,21 +117,49 @@ impl From<TerminalArgument> for TerminalSpec {
     }
 }
 
+#[napi(string_enum = "kebab-case")]
+pub enum OverflowArgument {
+    DropOldest,
+    Block,
+}
+
 #[napi(object, object_to_js = false)]
-pub struct FlowArgument {
+pub struct AckWindowArgument {
+    pub high: f64,
+    pub low: f64,
+}
+
+impl From<AckWindowArgument> for AckWindow {
+    fn from(AckWindowArgument { high, low }: AckWindowArgument) -> Self {
+        Self { high, low }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct SpawnArgument {
+    pub spec: TerminalArgument,
     pub is_text: bool,
     pub backlog_bytes: f64,
-    pub backlog_blocks: bool,
+    pub overflow: OverflowArgument,
+    pub ack_window: Option<AckWindowArgument>,
     pub max_pending_input: f64,
 }
 
 /// The casts saturate, which is how `Infinity` comes to mean no limit.
-impl From<FlowArgument> for Options {
-    fn from(flow: FlowArgument) -> Self {
+impl From<SpawnArgument> for Options {
+    fn from(argument: SpawnArgument) -> Self {
+        let overflow = match argument.overflow {
+            OverflowArgument::DropOldest => Overflow::DropOldest,
+            OverflowArgument::Block => Overflow::Block,
+        };
         Self {
-            is_text: flow.is_text,
-            backlog: Backlog { bytes: flow.backlog_bytes as usize, blocks: flow.backlog_blocks },
-            max_pending_input: flow.max_pending_input as usize,
+            spec: argument.spec.into(),
+            max_pending_input: argument.max_pending_input as usize,
+            delivery: Delivery {
+                is_text: argument.is_text,
+                backlog: Some(Backlog { bytes: argument.backlog_bytes as usize, overflow }),
+                ack_window: argument.ack_window.map(AckWindow::from),
+            },
         }
     }
 }

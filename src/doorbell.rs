@@ -1,13 +1,10 @@
 //! How the I/O thread gets the attention of one JavaScript environment.
 //!
 //! A ring carries no data. It is answered on the JavaScript thread, which only then takes one event
-//! from the terminal that has waited longest, so a pause is never overtaken by output on its way.
+//! from the subscriber that has waited longest, so a pause is never overtaken by output on its way.
 //!
-//! Node answers up to a thousand rings back to back, with no turn for timers. So once a time budget
-//! is spent, the bell stays silent until JavaScript rearms it from `setImmediate`.
-
-// napi deprecates `refer` and `unref`, but has no other way to keep the loop alive only at times.
-#![allow(deprecated)]
+//! Node answers up to a thousand rings back to back, and runs no timer meanwhile. So once listeners
+//! have had their time slice, the bell stays silent until JavaScript has let the event loop go round.
 
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -16,83 +13,103 @@ use std::time::{Duration, Instant};
 
 use ferropty_core::Lock;
 use ferropty_core::terminal::{Announce, Events};
-use napi::bindgen_prelude::{FnArgs, Function};
-use napi::threadsafe_function::ThreadsafeFunctionCallMode::NonBlocking;
-use napi::threadsafe_function::{ThreadsafeFunction, UnknownReturnValue};
-use napi::{Env, Status};
+use napi::Env;
+use napi::bindgen_prelude::{FnArgs, Function, retain_current_module_for_unload_safety};
+use napi::threadsafe_function::UnknownReturnValue;
 use napi_derive::napi;
 
-use crate::values::EventValue;
+use crate::bell::Bell;
+use crate::values::News;
 
-/// Listeners get this long before the event loop has a turn.
-const TURN: Duration = Duration::from_millis(2);
-/// In place of an id: JavaScript must let the event loop turn, then call `rearm`.
-const TURN_IS_OVER: f64 = 0.0;
+const TIME_SLICE: Duration = Duration::from_millis(2);
+/// A ring that waits this long shows that the thread is busy with work other than our listeners.
+const LATE: Duration = Duration::from_millis(5);
 
-/// An id, and its event if it is a terminal's.
-type Answer = FnArgs<(f64, Option<EventValue>)>;
-type Bell = ThreadsafeFunction<Ring, UnknownReturnValue, Answer, Status, false, true>;
-
-enum Ring {
-    News(Arc<Shared>),
-    TurnIsOver,
+enum Source {
+    Subscriber(Events),
+    Job,
 }
 
+#[derive(Default)]
 struct Queue {
-    news: VecDeque<(f64, Option<Events>)>,
-    is_armed: bool,
-    /// The first answer since the event loop was last known to turn.
-    turn_began: Option<Instant>,
+    waiting: VecDeque<(f64, Source)>,
+    /// When the ring was made that has not been answered, or the slice ended. `None` while armed.
+    silent_since: Option<Instant>,
+    /// The first answer since the event loop was last known to go round.
+    slice_began: Option<Instant>,
+    busy_at: Option<Instant>,
+    /// Only the newest ring counts, so that one made in case another was lost does no harm.
+    newest_ring: u64,
+}
+
+impl Queue {
+    fn note_lateness(&mut self, now: Instant) {
+        if self.silent_since.is_some_and(|since| now - since > LATE) {
+            self.busy_at = Some(now);
+        }
+    }
+
+    fn rearm(&mut self) {
+        self.note_lateness(Instant::now());
+        (self.silent_since, self.slice_began) = (None, None);
+    }
 }
 
 /// Two locks, because a ring can hand this core to the JavaScript thread, which wants the queue.
 struct Shared {
     queue: Lock<Queue>,
-    /// `None` once the environment is ending. It is rung under this lock, because before Node 24.14
-    /// a call that races with the teardown is a use after free.
-    bell: Lock<Option<Bell>>,
+    bell: Arc<Bell>,
 }
 
 impl Shared {
-    /// Changes the queue, and rings if the bell is then armed with news waiting.
+    /// Changes the queue, and rings if the bell is then armed and somebody waits.
     fn update(self: &Arc<Self>, change: impl FnOnce(&mut Queue)) {
         let mut queue = self.queue.lock();
         change(&mut queue);
-        if queue.news.is_empty() || !queue.is_armed {
+        if queue.waiting.is_empty() || queue.silent_since.is_some() {
             return;
         }
-        queue.is_armed = false;
+        queue.silent_since = Some(Instant::now());
+        queue.newest_ring += 1;
+        let ring = queue.newest_ring;
         drop(queue);
-        if let Some(bell) = &*self.bell.lock() {
-            let shared = Arc::clone(self);
-            bell.call_with_return_value(
-                Ring::News(Arc::clone(self)),
-                NonBlocking,
-                move |call, _| {
-                    shared.after_answer();
-                    call.map(drop)
-                },
-            );
+        let (before, after) = (Arc::clone(self), Arc::clone(self));
+        self.bell.ring(move || before.answer(ring), move || after.after_answer(ring));
+    }
+
+    fn answer(&self, ring: u64) -> (f64, Option<News>) {
+        let (mut queue, now) = (self.queue.lock(), Instant::now());
+        if ring != queue.newest_ring {
+            return (0.0, None);
+        }
+        queue.slice_began.get_or_insert(now);
+        queue.note_lateness(now);
+        let (next, busy_at) = (queue.waiting.pop_front(), queue.busy_at);
+        // Taking an event announces the next one.
+        drop(queue);
+        match next {
+            None => (0.0, None),
+            Some((id, Source::Job)) => (id, Some(News::JobDone)),
+            Some((id, Source::Subscriber(events))) => {
+                // napi does not catch panics here, as it does in exports.
+                let take = AssertUnwindSafe(|| events.take(busy_at).map(News::from));
+                (id, panic::catch_unwind(take).unwrap_or_default())
+            }
         }
     }
 
-    fn answer(&self) -> (f64, Option<EventValue>) {
-        let mut queue = self.queue.lock();
-        queue.turn_began.get_or_insert_with(Instant::now);
-        let Some((id, events)) = queue.news.pop_front() else { return (TURN_IS_OVER, None) };
-        // Taking an event announces the next one.
-        drop(queue);
-        // napi does not catch panics here, as it does in exports.
-        let take = AssertUnwindSafe(|| events?.take().map(EventValue));
-        (id, panic::catch_unwind(take).unwrap_or_default())
-    }
-
-    fn after_answer(self: &Arc<Self>) {
-        let turn_began = self.queue.lock().turn_began;
-        if turn_began.is_none_or(|began| began.elapsed() <= TURN) {
-            self.update(|queue| queue.is_armed = true);
-        } else if let Some(bell) = &*self.bell.lock() {
-            bell.call(Ring::TurnIsOver, NonBlocking);
+    fn after_answer(self: &Arc<Self>, ring: u64) {
+        let (mut queue, now) = (self.queue.lock(), Instant::now());
+        if ring != queue.newest_ring {
+            return;
+        }
+        if queue.slice_began.is_some_and(|began| now - began > TIME_SLICE) {
+            queue.silent_since = Some(now);
+            drop(queue);
+            self.bell.ring(|| (0.0, Some(News::SliceOver)), || {});
+        } else {
+            drop(queue);
+            self.update(|queue| queue.silent_since = None);
         }
     }
 }
@@ -105,45 +122,56 @@ pub struct Doorbell {
 #[napi]
 impl Doorbell {
     #[napi(constructor, catch_unwind)]
-    pub fn new(env: Env, on_ring: Function<'_, (), UnknownReturnValue>) -> napi::Result<Self> {
-        let bell = on_ring.build_threadsafe_function().weak().build_callback(|call| {
-            Ok(Answer::from(match call.value {
-                Ring::News(shared) => shared.answer(),
-                Ring::TurnIsOver => (TURN_IS_OVER, None),
-            }))
-        })?;
-        let shared = Arc::new(Shared {
-            queue: Lock::new(Queue { news: VecDeque::new(), is_armed: true, turn_began: None }),
-            bell: Lock::new(Some(bell)),
-        });
-        // Hooks run newest first, so this one runs before Node frees the function.
-        env.add_env_cleanup_hook(Arc::clone(&shared), |shared| drop(shared.bell.lock().take()))?;
-        Ok(Self { shared })
+    #[expect(clippy::new_without_default, reason = "only JavaScript makes one")]
+    pub fn new() -> Self {
+        // Node would unload this library with its last worker, while the I/O thread still runs it.
+        retain_current_module_for_unload_safety();
+        Self { shared: Arc::new(Shared { queue: Lock::default(), bell: Arc::default() }) }
     }
 
+    /// Has rings call `onRing`, in the async context of this call, in place of any earlier function.
+    /// `news` is null if there turned out to be none.
+    #[napi(catch_unwind, ts_args_type = "onRing: (id: number, news: News | null) => void")]
+    pub fn connect(
+        &self,
+        env: Env,
+        on_ring: Function<'_, FnArgs<(f64, Option<News>)>, UnknownReturnValue>,
+    ) -> napi::Result<()> {
+        self.shared.bell.connect(&env, &on_ring)?;
+        // A ring for the function before may have been lost.
+        self.shared.update(|queue| queue.silent_since = None);
+        Ok(())
+    }
+
+    /// Lets go of the function, and of all that it keeps alive.
+    #[napi(catch_unwind)]
+    pub fn disconnect(&self, env: Env) {
+        self.shared.bell.disconnect(&env);
+    }
+
+    /// After `sliceOver`, once the event loop has gone round.
     #[napi(catch_unwind)]
     pub fn rearm(&self) {
-        self.shared.update(|queue| (queue.is_armed, queue.turn_began) = (true, None));
+        self.shared.update(Queue::rearm);
     }
 
+    /// Whether the connected function keeps the event loop alive. At first it does not.
     #[napi(catch_unwind)]
     pub fn keep_alive(&self, env: Env, is_wanted: bool) -> napi::Result<()> {
-        match &mut *self.shared.bell.lock() {
-            Some(bell) if is_wanted => bell.refer(&env),
-            Some(bell) => bell.unref(&env),
-            None => Ok(()),
-        }
+        self.shared.bell.keep_alive(&env, is_wanted)
     }
 }
 
 impl Doorbell {
-    pub fn terminal_announcer(&self, id: f64) -> Announce {
+    pub fn subscriber_announcer(&self, id: f64) -> Announce {
         let shared = Arc::clone(&self.shared);
-        Box::new(move |events| shared.update(|queue| queue.news.push_back((id, Some(events)))))
+        Arc::new(move |events| {
+            shared.update(|queue| queue.waiting.push_back((id, Source::Subscriber(events))));
+        })
     }
 
     pub fn job_announcer(&self, id: f64) -> impl FnOnce() + use<> {
         let shared = Arc::clone(&self.shared);
-        move || shared.update(|queue| queue.news.push_back((id, None)))
+        move || shared.update(|queue| queue.waiting.push_back((id, Source::Job)))
     }
 }

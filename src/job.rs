@@ -31,21 +31,24 @@ impl Job {
 
 impl Job {
     /// Runs `work` on the I/O thread. If the environment ends first, the result is just dropped.
-    pub fn start<T: ToNapiValue + Send + 'static>(
+    /// With no doorbell, the caller must `wait`.
+    pub fn start<'bell, T: ToNapiValue + Send + 'static>(
         env: &Env,
-        doorbell: &Doorbell,
+        doorbell: impl Into<Option<&'bell Doorbell>>,
         id: f64,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> napi::Result<Self> {
         let (sender, receiver) = mpsc::sync_channel(1);
-        let announce = doorbell.job_announcer(id);
+        let announce = doorbell.into().map(|doorbell| doorbell.job_announcer(id));
         let started = reactor::spawn_job(work, move |result| {
             let outcome: Outcome = match result {
                 Ok(value) => Ok(Box::new(|env| value.into_unknown(env))),
                 Err(error) => Err(error),
             };
             let _ = sender.send(outcome);
-            announce();
+            if let Some(announce) = announce {
+                announce();
+            }
         });
         started.or_throw(env)?;
         Ok(Self { receiver, received: None })

@@ -1,4 +1,5 @@
-//! The Node-API edge: the only code that names napi. `lib/addon/types.d.ts` describes what it exports.
+//! The Node-API edge: the only code that names napi. `npm run format` generates
+//! `lib/addon/types.d.ts` from it.
 //!
 //! Every export catches panics. Types are checked in JavaScript, where the messages can be kind.
 
@@ -7,11 +8,14 @@
 #![cfg_attr(test, allow(dead_code))]
 
 mod arguments;
+mod bell;
 mod doorbell;
 mod environment;
+mod input;
 mod job;
 mod raw;
 mod run;
+mod subscriber;
 mod terminal;
 mod values;
 

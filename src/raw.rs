@@ -22,7 +22,8 @@ pub struct PairValue {
 pub struct ForkValue {
     pub fd: i32,
     pub pid: u32,
-    pub pty: Option<String>,
+    pub pty: String,
+    #[napi(ts_type = "JobOf<ExitValue>")]
     pub exit: Job,
 }
 
@@ -45,7 +46,7 @@ pub fn raw_fork(
     let (Launched { fd, pid, name }, exit) =
         unmanaged::launch(&command, &spec.into()).or_throw(env)?;
     let exit = Job::start(env, doorbell, id, async { Ok(ExitValue::from(exit.await)) })?;
-    Ok(ForkValue { fd, pid, pty: name, exit })
+    Ok(ForkValue { fd, pid, pty: name.unwrap_or_default(), exit })
 }
 
 #[napi(catch_unwind)]

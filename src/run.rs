@@ -1,4 +1,4 @@
-//! A run, as `lib/run.js` sees it. Finalizing it, as the end of a worker does, aborts the run.
+//! A run, as `lib/run/run.js` sees it. Finalizing it, as the end of a worker does, aborts the run.
 
 use std::time::Duration;
 
@@ -28,11 +28,20 @@ pub struct RunArgument {
     pub is_text: bool,
 }
 
+#[napi(string_enum = "camelCase")]
+pub enum StopValue {
+    Timeout,
+    OutputLimit,
+    Aborted,
+}
+
 #[napi(object, object_from_js = false)]
 pub struct OutcomeValue {
     pub exit: ExitValue,
-    pub stop: Option<&'static str>,
+    pub stop: Option<StopValue>,
+    #[napi(ts_type = "string | Buffer")]
     pub stdout: ChunkValue,
+    #[napi(ts_type = "string | Buffer")]
     pub stderr: ChunkValue,
     pub duration_ms: f64,
 }
@@ -40,9 +49,9 @@ pub struct OutcomeValue {
 impl From<Outcome> for OutcomeValue {
     fn from(Outcome { exit, stop, stdout, stderr, duration }: Outcome) -> Self {
         let stop = stop.map(|stop| match stop {
-            Stop::Timeout => "timeout",
-            Stop::OutputLimit => "outputLimit",
-            Stop::Aborted => "aborted",
+            Stop::Timeout => StopValue::Timeout,
+            Stop::OutputLimit => StopValue::OutputLimit,
+            Stop::Aborted => StopValue::Aborted,
         });
         Self {
             exit: exit.into(),
@@ -63,7 +72,7 @@ pub struct RunObject {
 #[napi(catch_unwind)]
 pub fn run(
     env: &Env,
-    doorbell: &Doorbell,
+    doorbell: Option<&Doorbell>,
     id: f64,
     argument: RunArgument,
     input: Option<&[u8]>,
@@ -85,7 +94,7 @@ pub fn run(
 
 #[napi]
 impl RunObject {
-    #[napi(catch_unwind)]
+    #[napi(catch_unwind, ts_return_type = "OutcomeValue")]
     pub fn take<'env>(&mut self, env: &'env Env) -> napi::Result<Unknown<'env>> {
         self.job.take(env)
     }

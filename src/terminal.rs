@@ -1,72 +1,55 @@
-//! A terminal, as `lib/pty.js` sees it.
+//! A terminal, as `lib/terminal/pty.js` sees it.
 //!
 //! JavaScript holds this object for as long as the child lives. So it is finalized with a live child
 //! only when its environment ends, and dropping the `Terminal` then hangs up on that child.
 
 use ferropty_core::Result;
 use ferropty_core::process::Purpose;
-use ferropty_core::reactor::launching;
-use ferropty_core::terminal::{Modes, Size, Target, Terminal};
-use napi::Env;
-use napi::bindgen_prelude::ObjectFinalize;
+use ferropty_core::terminal::{InputKind, Modes, Size, Subscriber, Terminal};
+use napi::{Env, JsString};
 use napi_derive::napi;
 
-use crate::arguments::{CommandArgument, FlowArgument, TerminalArgument, Utf8, duration};
+use crate::arguments::{CommandArgument, SpawnArgument, TargetArgument, duration};
 use crate::doorbell::Doorbell;
+use crate::input;
 use crate::job::Job;
+use crate::subscriber::SubscriberObject;
 use crate::values::{ModesValue, OrThrow, PortValue, ProcessValue};
 
-#[napi(js_name = "Terminal", custom_finalize)]
+#[napi(js_name = "Terminal")]
 pub struct TerminalObject {
     terminal: Terminal,
-    /// The backlog that outlived the child, as the garbage collector has been told of it.
-    reported_bytes: i64,
 }
 
-impl From<Terminal> for TerminalObject {
-    fn from(terminal: Terminal) -> Self {
-        Self { terminal, reported_bytes: 0 }
-    }
+#[napi(object, object_from_js = false)]
+pub struct Spawned {
+    pub terminal: TerminalObject,
+    pub subscriber: SubscriberObject,
 }
 
-impl ObjectFinalize for TerminalObject {
-    fn finalize(mut self, env: Env) -> napi::Result<()> {
-        self.report_memory(&env, 0);
-        Ok(())
+impl From<(Terminal, Subscriber)> for Spawned {
+    fn from((terminal, subscriber): (Terminal, Subscriber)) -> Self {
+        Self { terminal: TerminalObject { terminal }, subscriber: subscriber.into() }
     }
 }
 
 #[napi(catch_unwind)]
-pub fn spawn(
+pub fn spawn(env: &Env, command: CommandArgument, options: SpawnArgument) -> napi::Result<Spawned> {
+    let command = command.into_command(Purpose::Terminal).or_throw(env)?;
+    Terminal::spawn(&command, &options.into()).map(Spawned::from).or_throw(env)
+}
+
+#[napi(catch_unwind, ts_return_type = "JobOf<Spawned>")]
+pub fn spawn_async(
     env: &Env,
     doorbell: &Doorbell,
     id: f64,
     command: CommandArgument,
-    spec: TerminalArgument,
-    flow: FlowArgument,
-) -> napi::Result<TerminalObject> {
-    let command = command.into_command(Purpose::Terminal).or_throw(env)?;
-    let announce = doorbell.terminal_announcer(id);
-    let terminal = Terminal::spawn(&command, &spec.into(), flow.into(), announce);
-    terminal.map(TerminalObject::from).or_throw(env)
-}
-
-#[napi(catch_unwind)]
-pub fn spawn_async(
-    env: &Env,
-    doorbell: &Doorbell,
-    job_id: f64,
-    terminal_id: f64,
-    command: CommandArgument,
-    spec: TerminalArgument,
-    flow: FlowArgument,
+    options: SpawnArgument,
 ) -> napi::Result<Job> {
     let command = command.into_command(Purpose::Terminal).or_throw(env)?;
-    let announce = doorbell.terminal_announcer(terminal_id);
-    let launch = launching(move || {
-        Terminal::try_spawn(&command, &spec.into(), flow.into(), announce).map(TerminalObject::from)
-    });
-    Job::start(env, doorbell, job_id, launch)
+    let launch = Terminal::spawn_async(command, options.into());
+    Job::start(env, doorbell, id, async { launch.await.map(Spawned::from) })
 }
 
 #[napi]
@@ -82,59 +65,35 @@ impl TerminalObject {
     }
 
     #[napi(catch_unwind)]
-    pub fn fd(&self) -> i32 {
-        self.terminal.fd()
+    pub fn lend_fd(&self) -> i32 {
+        self.terminal.lend_fd()
     }
 
     #[napi(catch_unwind)]
-    pub fn dropped_bytes(&self) -> f64 {
-        self.terminal.dropped_bytes() as f64
-    }
-
-    /// Only a collection frees a backlog that nobody asks for, so the collector must know its weight.
-    #[napi(catch_unwind)]
-    pub fn weigh_backlog(&mut self, env: &Env) {
-        self.report_memory(env, self.terminal.unread_length() as i64);
+    pub fn cols(&self) -> u16 {
+        self.terminal.size().cols
     }
 
     #[napi(catch_unwind)]
-    pub fn limit_chunks(&self, max_length: f64) {
-        self.terminal.limit_chunks(max_length as usize);
+    pub fn rows(&self) -> u16 {
+        self.terminal.size().rows
     }
 
+    /// Throws if a write of so many bytes would be refused.
     #[napi(catch_unwind)]
-    pub fn listen(&self) {
-        self.terminal.listen();
+    pub fn check_input_room(&self, env: &Env, length: f64) -> napi::Result<()> {
+        self.terminal.begin_write(length as usize, InputKind::Other).map(drop).or_throw(env)
     }
 
+    /// Writes the slices as one piece of UTF-8.
     #[napi(catch_unwind)]
-    pub fn repeat_exit(&self) {
-        self.terminal.repeat_exit();
+    pub fn write_text(&self, env: &Env, slices: Vec<JsString<'_>>) -> napi::Result<bool> {
+        input::write_text(env, &self.terminal, &slices)
     }
 
-    #[napi(catch_unwind)]
-    pub fn set_paused(&self, is_paused: bool) {
-        self.terminal.set_paused(is_paused);
-    }
-
-    #[napi(catch_unwind)]
-    pub fn stop_decoding(&self) {
-        self.terminal.stop_decoding();
-    }
-
-    #[napi(catch_unwind)]
-    pub fn input_room(&self) -> f64 {
-        self.terminal.input_room() as f64
-    }
-
-    #[napi(catch_unwind)]
-    pub fn write_text(&self, env: &Env, text: Utf8) -> napi::Result<bool> {
-        self.terminal.write(text.0).or_throw(env)
-    }
-
-    #[napi(catch_unwind)]
+    #[napi(catch_unwind, ts_args_type = "bytes: Uint8Array")]
     pub fn write_bytes(&self, env: &Env, bytes: &[u8]) -> napi::Result<bool> {
-        self.terminal.write(bytes.to_vec()).or_throw(env)
+        input::write_bytes(&self.terminal, bytes).or_throw(env)
     }
 
     #[napi(catch_unwind)]
@@ -160,16 +119,11 @@ impl TerminalObject {
     }
 
     #[napi(catch_unwind)]
-    pub fn signal(&self, env: &Env, signal: i32, target: String) -> napi::Result<bool> {
-        let target = match target.as_str() {
-            "all" => Target::All,
-            "foreground" => Target::Foreground,
-            _ => Target::Process,
-        };
-        self.terminal.signal(signal, target).or_throw(env)
+    pub fn signal(&self, env: &Env, signal: i32, target: TargetArgument) -> napi::Result<bool> {
+        self.terminal.signal(signal, target.into()).or_throw(env)
     }
 
-    #[napi(catch_unwind)]
+    #[napi(catch_unwind, ts_return_type = "JobOf<void>")]
     pub fn terminate(
         &self,
         env: &Env,
@@ -201,23 +155,14 @@ impl TerminalObject {
         Ok(modes.map(|Modes { echo, canonical }| ModesValue { echo, canonical }))
     }
 
-    #[napi(catch_unwind)]
+    #[napi(catch_unwind, ts_return_type = "JobOf<ProcessValue[]>")]
     pub fn processes(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
         Job::start(env, doorbell, id, each_into::<_, ProcessValue>(self.terminal.processes()))
     }
 
-    #[napi(catch_unwind)]
+    #[napi(catch_unwind, ts_return_type = "JobOf<PortValue[]>")]
     pub fn ports(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
         Job::start(env, doorbell, id, each_into::<_, PortValue>(self.terminal.ports()))
-    }
-}
-
-impl TerminalObject {
-    fn report_memory(&mut self, env: &Env, bytes: i64) {
-        if bytes != self.reported_bytes {
-            let _ = env.adjust_external_memory(bytes - self.reported_bytes);
-            self.reported_bytes = bytes;
-        }
     }
 }
 

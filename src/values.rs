@@ -3,7 +3,7 @@
 use ferropty_core::process::{Exit, Port, ProcessInfo};
 use ferropty_core::terminal::Event;
 use ferropty_core::{Chunk, Error, Result};
-use napi::bindgen_prelude::{BufferSlice, Either3, ToNapiValue};
+use napi::bindgen_prelude::{BufferSlice, ToNapiValue};
 use napi::sys::{napi_env, napi_value};
 use napi::{Env, JsValue, Status};
 use napi_derive::napi;
@@ -24,18 +24,29 @@ impl ToNapiValue for ChunkValue {
     }
 }
 
-/// Output, `true` for a drain, or the exit.
-pub struct EventValue(pub Event);
+/// What a ring of the doorbell brings.
+#[napi(discriminant = "type", discriminant_case = "camelCase", object_from_js = false)]
+pub enum News {
+    Data {
+        #[napi(ts_type = "string | Buffer")]
+        chunk: ChunkValue,
+    },
+    Drain,
+    Exit {
+        exit: ExitValue,
+    },
+    JobDone,
+    /// Let the event loop go round, and then call `rearm`.
+    SliceOver,
+}
 
-impl ToNapiValue for EventValue {
-    unsafe fn to_napi_value(env: napi_env, Self(event): Self) -> napi::Result<napi_value> {
-        let value = match event {
-            Event::Data(chunk) => Either3::A(ChunkValue(chunk)),
-            Event::Drain => Either3::B(true),
-            Event::Exit(exit) => Either3::C(ExitValue::from(exit)),
-        };
-        // SAFETY: the caller vouches for the handle.
-        unsafe { Either3::to_napi_value(env, value) }
+impl From<Event> for News {
+    fn from(event: Event) -> Self {
+        match event {
+            Event::Data(chunk) => Self::Data { chunk: ChunkValue(chunk) },
+            Event::Drain => Self::Drain,
+            Event::Exit(exit) => Self::Exit { exit: exit.into() },
+        }
     }
 }
 
@@ -67,13 +78,20 @@ impl<T> OrThrow<T> for Result<T> {
     }
 }
 
+#[napi(string_enum = "snake_case")]
+pub enum UnknownReason {
+    HostStatusUnavailable,
+    StopUnverified,
+    SpawnFailed,
+}
+
 #[napi(object, object_from_js = false)]
 pub struct ExitValue {
     pub exit_code: i32,
     pub signal: i32,
     pub shell_status: i32,
     /// Why the status is unknown, if it is.
-    pub reason: Option<&'static str>,
+    pub reason: Option<UnknownReason>,
     pub error: Option<ErrorValue>,
 }
 
@@ -83,9 +101,9 @@ impl From<Exit> for ExitValue {
             (exit.exit_code(), exit.signal(), exit.shell_status());
         let (reason, error) = match exit {
             Exit::Exited(_) | Exit::Signaled(_) => (None, None),
-            Exit::StatusUnavailable => (Some("host_status_unavailable"), None),
-            Exit::StopUnverified => (Some("stop_unverified"), None),
-            Exit::LaunchFailed(error) => (Some("spawn_failed"), Some((*error).into())),
+            Exit::StatusUnavailable => (Some(UnknownReason::HostStatusUnavailable), None),
+            Exit::StopUnverified => (Some(UnknownReason::StopUnverified), None),
+            Exit::LaunchFailed(error) => (Some(UnknownReason::SpawnFailed), Some((*error).into())),
         };
         Self { exit_code, signal, shell_status, reason, error }
     }

@@ -1,55 +1,75 @@
 'use strict';
 // Answers the addon's doorbell, which says by id which terminal or job has news.
+//
+// The addon holds the function that it calls, and with it all of this package's scope and the async
+// context in which it was connected. So it is connected only while somebody waits for news, and in
+// the context of one who does.
 
-// Not the global, which a test's fake timers may replace.
-const { setImmediate } = require('node:timers');
-const { addon } = require('./load');
+const { AsyncResource } = require('node:async_hooks');
 const { callAddon, fromAddon } = require('../errors/pty-error');
+const { addon } = require('./load');
+const { afterLoopTurn } = require('./loop-turn');
 
-/** @import { Doorbell, Job, TerminalEvent } from './types' */
-/** @typedef {{ receive(event: TerminalEvent | null): void }} Receiver */
+/** @import { Doorbell, JobOf, News } from './types' */
+/** @typedef {{ receive(news: Exclude<News, { type: 'sliceOver' }>): void }} Receiver */
 
-const TURN_IS_OVER = 0;
-
+const doorbell = new addon.Doorbell();
 /**
  * Being in here is what keeps a terminal that the program has forgotten from being collected.
- * @type {Map<number, Receiver>}
+ * @type {Map<number, { receiver: Receiver, context: AsyncResource }>}
  */
-const receivers = new Map();
+const registered = new Map();
 /** @type {Set<number>} */
 const keepingAlive = new Set();
-/** @type {Doorbell | undefined} */
-let bell;
+/** @type {number | undefined} The receiver in whose context the doorbell is connected. */
+let connectedId;
 let lastId = 0;
 
-const doorbell = () => (bell ??= new addon.Doorbell(answer));
 const newId = () => ++lastId;
-const rearm = () => doorbell().rearm();
+const rearm = () => doorbell.rearm();
 
 /**
  * @param {number} id
- * @param {TerminalEvent | null} event
+ * @param {News | null} news
  */
-function answer(id, event) {
-  // Only after timers and I/O have had their turn may the bell ring again.
-  if (id === TURN_IS_OVER) setImmediate(rearm);
-  else receivers.get(id)?.receive(event);
+function answer(id, news) {
+  if (news === null) return;
+  if (news.type === 'sliceOver') return afterLoopTurn(rearm);
+  const entry = registered.get(id);
+  entry?.context.runInAsyncScope(entry.receiver.receive, entry.receiver, news);
+}
+
+/** @param {number} id */
+function connectFor(id) {
+  connectedId = id;
+  doorbell.connect(answer);
+  doorbell.keepAlive(keepingAlive.size > 0);
 }
 
 /**
+ * The receiver keeps the event loop alive, and is called in the current async context.
  * @param {number} id
  * @param {Receiver} receiver
- * @param {boolean} keepsAlive Whether the event loop waits for it.
+ * @returns {AsyncResource} That context.
  */
-function register(id, receiver, keepsAlive) {
-  receivers.set(id, receiver);
-  setKeepsAlive(id, keepsAlive);
+function register(id, receiver) {
+  const context = new AsyncResource('FERROPTY', { requireManualDestroy: true });
+  registered.set(id, { receiver, context });
+  setKeepsAlive(id, true);
+  if (connectedId === undefined) connectFor(id);
+  return context;
 }
 
 /** @param {number} id */
 function unregister(id) {
-  receivers.delete(id);
   setKeepsAlive(id, false);
+  registered.get(id)?.context.emitDestroy();
+  registered.delete(id);
+  if (id !== connectedId) return;
+  const [oldest] = registered;
+  if (oldest) return oldest[1].context.runInAsyncScope(connectFor, undefined, oldest[0]);
+  connectedId = undefined;
+  doorbell.disconnect();
 }
 
 /**
@@ -57,16 +77,15 @@ function unregister(id) {
  * @param {boolean} keepsAlive
  */
 function setKeepsAlive(id, keepsAlive) {
-  const wasWanted = keepingAlive.size > 0;
-  if (keepsAlive) keepingAlive.add(id);
+  if (keepsAlive && registered.has(id)) keepingAlive.add(id);
   else keepingAlive.delete(id);
-  if (keepingAlive.size > 0 !== wasWanted) doorbell().keepAlive(!wasWanted);
+  doorbell.keepAlive(keepingAlive.size > 0);
 }
 
 /**
  * @template T
  * @param {number} id
- * @param {Job<T>} job
+ * @param {JobOf<T>} job
  * @returns {Promise<T>}
  */
 function resultOf(id, job) {
@@ -79,20 +98,20 @@ function resultOf(id, job) {
         reject(fromAddon(failure));
       }
     };
-    register(id, { receive }, true);
+    register(id, { receive });
   });
 }
 
 /**
  * @template T
- * @param {(doorbell: Doorbell, id: number) => Job<T>} start
+ * @param {(doorbell: Doorbell, id: number) => JobOf<T>} start
  */
 function runJob(start) {
   const id = newId();
   return resultOf(
     id,
-    callAddon(() => start(doorbell(), id)),
+    callAddon(() => start(doorbell, id)),
   );
 }
 
-module.exports = { doorbell, newId, register, unregister, resultOf, runJob };
+module.exports = { doorbell, newId, register, unregister, setKeepsAlive, resultOf, runJob };

@@ -58,7 +58,7 @@ function load() {
       if (folder === undefined) continue;
       const file = path.resolve(folder, `ferropty.${target}.node`);
       try {
-        const loaded = { exports: /** @type {import('./types').Addon} */ ({}) };
+        const loaded = { exports: /** @type {typeof import('./types')} */ ({}) };
         process.dlopen(loaded, file);
         return { addon: loaded.exports, folder };
       } catch (error) {

@@ -1,24 +1,242 @@
-// What `src/binding` exports. Nothing here is public.
+// Generated from src/ by `npm run format`. Nothing here is public.
 
-import type { ExitCause, ProcessInfo, Port, Redirect, TerminalModes } from '../../index';
+export interface JobOf<T> extends Job {
+  take(): T;
+}
 
-/** The named values, as strings. One that is `undefined` removes its variable. */
-export type EnvLayer = readonly [values: object, names: readonly string[]];
+export declare class Doorbell {
+  constructor();
+  /**
+   * Has rings call `onRing`, in the async context of this call, in place of any earlier function.
+   * `news` is null if there turned out to be none.
+   */
+  connect(onRing: (id: number, news: News | null) => void): void;
+  /** Lets go of the function, and of all that it keeps alive. */
+  disconnect(): void;
+  /** After `sliceOver`, once the event loop has gone round. */
+  rearm(): void;
+  /** Whether the connected function keeps the event loop alive. At first it does not. */
+  keepAlive(isWanted: boolean): void;
+}
 
-export interface Command {
+export declare class Job {
+  /** Returns the result, or throws the error. */
+  take(): unknown;
+}
+
+export declare class Run {
+  take(): OutcomeValue;
+  /** Blocks for a moment. Returns whether the run is over. */
+  wait(): boolean;
+  /** Blocks until the run is over, and aborts it on Ctrl-C. For the main thread only. */
+  waitUnlessInterrupted(): void;
+  abort(): void;
+  killNow(): void;
+}
+export type RunObject = Run;
+
+export declare class Subscriber {
+  announceTo(doorbell: Doorbell, id: number): void;
+  /**
+   * For after the exit. Only a collection frees a backlog that nobody asks for, so the collector
+   * is told its weight.
+   */
+  stopAnnouncing(): void;
+  take(): News | null;
+  listen(): void;
+  setPaused(by: number, isPaused: boolean): void;
+  acknowledge(length: number): void;
+  expectAcks(expectsAcks: boolean): void;
+  recount(change: number): void;
+  stopDecoding(): void;
+  droppedBytes(): number;
+}
+export type SubscriberObject = Subscriber;
+
+export declare class Terminal {
+  pid(): number;
+  name(): string | null;
+  lendFd(): number;
+  cols(): number;
+  rows(): number;
+  /** Throws if a write of so many bytes would be refused. */
+  checkInputRoom(length: number): void;
+  /** Writes the slices as one piece of UTF-8. */
+  writeText(slices: Array<string>): boolean;
+  writeBytes(bytes: Uint8Array): boolean;
+  resize(cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
+  clear(): void;
+  close(): void;
+  signal(signal: number, target: TargetArgument): boolean;
+  terminate(doorbell: Doorbell, id: number, signal: number, graceMs: number): JobOf<void>;
+  title(): string | null;
+  foreground(): ProcessValue | null;
+  modes(): ModesValue | null;
+  processes(doorbell: Doorbell, id: number): JobOf<ProcessValue[]>;
+  ports(doorbell: Doorbell, id: number): JobOf<PortValue[]>;
+}
+export type TerminalObject = Terminal;
+
+export interface AckWindowArgument {
+  high: number;
+  low: number;
+}
+
+export interface CommandArgument {
   file: string;
-  args: string[];
+  args: Array<string>;
   commandLine?: string;
   argv0?: string;
-  /** Later layers win. */
-  env: EnvLayer[];
+  /** Objects, each with the names to read from it. Later ones win, and `undefined` removes a name. */
+  env: Array<readonly [values: object, names: readonly string[]]>;
   cwd: string;
-  redirects?: Redirect[];
+  redirects?: Array<RedirectArgument>;
   uid?: number;
   gid?: number;
 }
 
-export interface TerminalSpec {
+export interface ErrorValue {
+  code: string;
+  message: string;
+  syscall?: string;
+  path?: string;
+}
+
+export interface ExitValue {
+  exitCode: number;
+  signal: number;
+  shellStatus: number;
+  /** Why the status is unknown, if it is. */
+  reason?: UnknownReason;
+  error?: ErrorValue;
+}
+
+export interface ForkValue {
+  fd: number;
+  pid: number;
+  pty: string;
+  exit: JobOf<ExitValue>;
+}
+
+export interface ModesValue {
+  echo: boolean;
+  canonical: boolean;
+}
+
+/** What a ring of the doorbell brings. */
+export type News =
+  | { type: 'data'; chunk: string | Buffer }
+  | { type: 'drain' }
+  | { type: 'exit'; exit: ExitValue }
+  | { type: 'jobDone' }
+  | { type: 'sliceOver' };
+
+export type OpenModeArgument = 'read' | 'write' | 'append' | 'readwrite';
+
+export interface OutcomeValue {
+  exit: ExitValue;
+  stop?: StopValue;
+  stdout: string | Buffer;
+  stderr: string | Buffer;
+  durationMs: number;
+}
+
+export type OverflowArgument = 'drop-oldest' | 'block';
+
+export interface PairValue {
+  master: number;
+  slave: number;
+  pty: string;
+}
+
+export interface PortValue {
+  pid: number;
+  address: string;
+  port: number;
+}
+
+export interface ProcessValue {
+  pid: number;
+  ppid: number;
+  name: string;
+  argv?: Array<string>;
+  cwd?: string;
+  cpuMs?: number;
+  rssBytes?: number;
+}
+
+export declare function rawFork(
+  doorbell: Doorbell,
+  id: number,
+  command: CommandArgument,
+  spec: TerminalArgument,
+): ForkValue;
+
+export declare function rawOpen(cols: number, rows: number): PairValue;
+
+export declare function rawResize(
+  fd: number,
+  cols: number,
+  rows: number,
+  pixelWidth: number,
+  pixelHeight: number,
+): void;
+
+export declare function rawTitle(fd: number): string | null;
+
+export type RedirectArgument =
+  | { type: 'open'; fd: number; path: string; mode: OpenModeArgument }
+  | { type: 'duplicate'; fd: number; source: number }
+  | { type: 'close'; fd: number };
+
+export declare function run(
+  doorbell: Doorbell | undefined | null,
+  id: number,
+  argument: RunArgument,
+  input?: Uint8Array | undefined | null,
+): Run;
+
+export interface RunArgument {
+  command: CommandArgument;
+  terminal?: TerminalArgument;
+  /** The allowed programs as `args`, with the host's own directory and search variables. */
+  allow?: CommandArgument;
+  timeoutMs: number;
+  maxOutput: number;
+  isText: boolean;
+}
+
+/** Where `spawn-helper` is to be found. */
+export declare function setAddonFolder(folder: string): void;
+
+export declare function spawn(command: CommandArgument, options: SpawnArgument): Spawned;
+
+export interface SpawnArgument {
+  spec: TerminalArgument;
+  isText: boolean;
+  backlogBytes: number;
+  overflow: OverflowArgument;
+  ackWindow?: AckWindowArgument;
+  maxPendingInput: number;
+}
+
+export declare function spawnAsync(
+  doorbell: Doorbell,
+  id: number,
+  command: CommandArgument,
+  options: SpawnArgument,
+): JobOf<Spawned>;
+
+export interface Spawned {
+  terminal: Terminal;
+  subscriber: Subscriber;
+}
+
+export type StopValue = 'timeout' | 'outputLimit' | 'aborted';
+
+export type TargetArgument = 'process' | 'foreground' | 'all';
+
+export interface TerminalArgument {
   cols: number;
   rows: number;
   isUtf8: boolean;
@@ -26,111 +244,4 @@ export interface TerminalSpec {
   conptyDll?: string;
 }
 
-export interface Flow {
-  isText: boolean;
-  backlogBytes: number;
-  backlogBlocks: boolean;
-  maxPendingInput: number;
-}
-
-export interface RunRequest {
-  command: Command;
-  terminal?: TerminalSpec;
-  allow?: Command;
-  timeoutMs: number;
-  maxOutput: number;
-  isText: boolean;
-}
-
-/** What the addon throws. */
-export interface Failure {
-  code: string;
-  message: string;
-  syscall?: string;
-  path?: string;
-}
-
-export interface Exit {
-  exitCode: number;
-  signal: number;
-  shellStatus: number;
-  reason?: Extract<ExitCause, { kind: 'unknown' }>['reason'];
-  error?: Failure;
-}
-
-export interface Outcome {
-  exit: Exit;
-  stop?: 'timeout' | 'outputLimit' | 'aborted';
-  stdout: string | Buffer;
-  stderr: string | Buffer;
-  durationMs: number;
-}
-
-/** Output, `true` for a drain, or the exit. */
-export type TerminalEvent = string | Buffer | true | Exit;
-
-export interface Doorbell {
-  rearm(): void;
-  keepAlive(isWanted: boolean): void;
-}
-
-export interface Job<T> {
-  take(): T;
-}
-
-export interface Run extends Job<Outcome> {
-  wait(): boolean;
-  waitUnlessInterrupted(): void;
-  abort(): void;
-  killNow(): void;
-}
-
-export interface Terminal {
-  pid(): number;
-  name(): string | null;
-  fd(): number;
-  droppedBytes(): number;
-  weighBacklog(): void;
-  limitChunks(maxLength: number): void;
-  listen(): void;
-  repeatExit(): void;
-  setPaused(isPaused: boolean): void;
-  stopDecoding(): void;
-  inputRoom(): number;
-  writeText(text: string): boolean;
-  writeBytes(bytes: Uint8Array): boolean;
-  resize(cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
-  clear(): void;
-  close(): void;
-  signal(signal: number, target: string): boolean;
-  terminate(doorbell: Doorbell, id: number, signal: number, graceMs: number): Job<void>;
-  title(): string | null;
-  foreground(): ProcessInfo | null;
-  modes(): TerminalModes | null;
-  processes(doorbell: Doorbell, id: number): Job<ProcessInfo[]>;
-  ports(doorbell: Doorbell, id: number): Job<Port[]>;
-}
-
-export interface Addon {
-  Doorbell: new (onRing: (id: number, event: TerminalEvent | null) => void) => Doorbell;
-  setAddonFolder(folder: string): void;
-  spawn(doorbell: Doorbell, id: number, command: Command, spec: TerminalSpec, flow: Flow): Terminal;
-  spawnAsync(
-    doorbell: Doorbell,
-    jobId: number,
-    terminalId: number,
-    command: Command,
-    spec: TerminalSpec,
-    flow: Flow,
-  ): Job<Terminal>;
-  run(doorbell: Doorbell, id: number, request: RunRequest, input: Uint8Array | undefined): Run;
-  rawOpen(cols: number, rows: number): { master: number; slave: number; pty: string };
-  rawFork(
-    doorbell: Doorbell,
-    id: number,
-    command: Command,
-    spec: TerminalSpec,
-  ): { fd: number; pid: number; pty: string; exit: Job<Exit> };
-  rawResize(fd: number, cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
-  rawTitle(fd: number): string | null;
-}
+export type UnknownReason = 'host_status_unavailable' | 'stop_unverified' | 'spawn_failed';

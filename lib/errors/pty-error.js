@@ -1,5 +1,7 @@
 'use strict';
 
+const { isNativeError } = require('node:util').types;
+
 class PtyError extends Error {
   /**
    * @param {string} code
@@ -20,9 +22,11 @@ PtyError.prototype.name = 'PtyError';
  */
 function fromAddon(failure) {
   if (failure instanceof PtyError) return failure;
-  const { code, message, ...details } = /** @type {import('../addon/types').Failure} */ (failure);
+  const { code, message, ...details } = /** @type {import('../addon/types').ErrorValue} */ (failure);
+  if (code === 'ERR_MEMORY_ALLOCATION_FAILED' || message === 'Array buffer allocation failed')
+    return new PtyError('ENOMEM', `ENOMEM: ${message}`, { cause: failure });
   // Our own failures are plain objects. An Error comes from napi: a caught panic, say.
-  if (failure instanceof Error) return new PtyError('ERR_PTY_INTERNAL', message, { cause: failure });
+  if (isNativeError(failure)) return new PtyError('ERR_PTY_INTERNAL', message, { cause: failure });
   return new PtyError(code, message, details);
 }
 
@@ -53,4 +57,10 @@ const unsupported = (message) => new PtyError('ERR_PTY_UNSUPPORTED', message);
 const aborted = (message, signal, details) =>
   new PtyError('ABORT_ERR', message, { ...details, name: 'AbortError', cause: signal?.reason });
 
-module.exports = { PtyError, fromAddon, callAddon, invalidArgument, unsupported, aborted };
+/**
+ * For the `default` of a `switch`. The type checker refuses it if a case is missing.
+ * @param {never} value
+ */
+const unexpected = (value) => new PtyError('ERR_PTY_INTERNAL', `Unexpected: ${JSON.stringify(value)}`);
+
+module.exports = { unexpected, PtyError, fromAddon, callAddon, invalidArgument, unsupported, aborted };

@@ -27,6 +27,7 @@ class Handle {
   /** @type {api.IDisposable[]} */
   #subscriptions = [];
   #pid;
+  #isReplaying = false;
 
   /**
    * It makes no closure, which would share a scope with `options` and keep them alive.
@@ -80,6 +81,9 @@ class Handle {
   /** @param {(data: string) => void} listener */
   onData(listener) {
     const subscription = this.#subscribe('data', listener);
+    // A listener that is added during the replay gets the rest of it.
+    if (this.#isReplaying) return subscription;
+    this.#isReplaying = true;
     const early = this.#early?.takeAll() ?? [];
     // Output that a listener provokes during the replay joins the end of it.
     for (const chunk of early) {
@@ -87,6 +91,7 @@ class Handle {
       early.push(...(this.#early?.takeAll() ?? []));
     }
     this.#early = undefined;
+    this.#isReplaying = false;
     return subscription;
   }
 
@@ -167,7 +172,7 @@ class Handle {
     if (!process) return;
     const maySignal = this.#signalable !== undefined;
     this.#process = this.#early = undefined;
-    this.#listeners.remove(() => true);
+    this.#listeners.removeWhere(() => true);
     this.#subscriptions.splice(0).forEach((subscription) => subscription?.dispose());
     // node-pty's `destroy` ends by calling `kill`, whoever has the pid by then.
     if (!maySignal && !check.isWindows) Reflect.set(process, 'kill', doNothing);

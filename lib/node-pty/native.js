@@ -17,13 +17,14 @@ const native = {
     const { command } = describeCommand(file, args, { env, envMode: 'exact', cwd, uid, gid }, true);
     const spec = describeTerminal({ cols, rows }, Boolean(isUtf8));
     const id = dispatcher.newId();
-    const { exit, ...terminal } = callAddon(() => addon.rawFork(dispatcher.doorbell(), id, command, spec));
+    const { exit, ...terminal } = callAddon(() => addon.rawFork(dispatcher.doorbell, id, command, spec));
     void dispatcher
       .resultOf(id, exit)
       .then(({ exitCode, signal }) => process.nextTick(onExit, exitCode, signal));
     return terminal;
   },
-  open: (cols, rows) => callAddon(() => addon.rawOpen(check.size('cols', cols), check.size('rows', rows))),
+  open: (cols, rows) =>
+    callAddon(() => ({ ...addon.rawOpen(check.size('cols', cols), check.size('rows', rows)) })),
   resize: (fd, cols, rows, width, height) =>
     callAddon(() =>
       addon.rawResize(check.type('fd', fd, 'number'), ...check.newSize(cols, rows, { width, height })),

@@ -6,15 +6,18 @@ const { addon } = require('../addon/load');
 const check = require('../options/check');
 const { callAddon, unsupported } = require('../errors/pty-error');
 const { describeTerminal } = require('../options/command');
+const { SocketMembers, allowOverwriting } = require('./socket-members');
 
 /** @import * as api from '../../index' */
 
 /** @implements {api.OpenPty} */
-class OpenPty {
+class OpenPty extends SocketMembers {
   pid = -1;
+  handleFlowControl = false;
 
   /** @param {api.OpenOptions} [options] */
   constructor(options) {
+    super();
     if (check.isWindows) throw unsupported('open() not supported on windows, use Fork() instead.');
     const { cols, rows } = describeTerminal(options ?? {}, false);
     const encoding = check.encoding(options?.encoding);
@@ -23,10 +26,58 @@ class OpenPty {
     this.rows = rows;
     this.fd = master;
     this.ptsName = pty;
-    this.master = flowing(master, encoding);
+    this.master = this._socket = flowing(master, encoding);
     this.slave = flowing(slave, encoding);
     this.master.once('close', () => (this.fd = -1));
   }
+
+  get process() {
+    return (this.master.destroyed ? null : addon.rawTitle(this.fd)) ?? process.argv[0];
+  }
+
+  get _writable() {
+    return !this.master.destroyed;
+  }
+
+  /** @returns {api.IEvent<string>} */
+  get onData() {
+    return (listener) => {
+      /** @param {string} chunk */
+      const call = (chunk) => listener(chunk);
+      check.type('listener', listener, 'function');
+      this.master.on('data', call);
+      return { dispose: () => void this.master.off('data', call) };
+    };
+  }
+
+  /** @returns {api.IPty['onExit']} With no child, there is no exit. */
+  get onExit() {
+    return () => ({ dispose() {} });
+  }
+
+  /** @param {string | Uint8Array} data */
+  write(data) {
+    if (this._writable) this.master.write(typeof data === 'string' ? data : check.bytesOrArray('data', data));
+  }
+
+  /**
+   * Closes both sides, once what was written has gone.
+   * @param {string | Uint8Array} [data]
+   */
+  end(data) {
+    if (data) this.write(data);
+    if (this._writable) this.master.write('', () => this.destroy());
+  }
+
+  pause() {
+    this.master.pause();
+  }
+
+  resume() {
+    this.master.resume();
+  }
+
+  clear() {}
 
   /**
    * @param {number} cols
@@ -48,6 +99,7 @@ class OpenPty {
     this.slave.destroy();
   }
 }
+allowOverwriting(OpenPty, ['_fd', '_cols', '_rows']);
 
 /**
  * @param {number} fd

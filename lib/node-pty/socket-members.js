@@ -1,46 +1,44 @@
 'use strict';
-// The members that node-pty's terminals inherit from a socket. They are in none of its typings,
-// but programs use them.
+// The members that node-pty's terminals pass on to their socket, and its other private ones. They are
+// in none of its typings, but programs use them.
 
-const check = require('../options/check');
-
-/** @import { Feed } from '../terminal/events' */
 /** @import { Listener } from '../terminal/listeners' */
+/** @import { Socket } from './socket' */
+/**
+ * @typedef {object} Terminal What a subclass provides.
+ * @property {Socket | import('node:tty').ReadStream} _socket
+ * @property {boolean} _writable
+ * @property {number} pid
+ * @property {number} fd
+ * @property {number} cols
+ * @property {number} rows
+ * @property {string | undefined} ptsName
+ */
 
-class SocketSurface {
-  /** @param {Feed} feed */
-  constructor(feed) {
-    this._feed = feed;
-    Object.defineProperty(this, '_feed', { enumerable: false });
-  }
+/** @param {object} self */
+const terminal = (self) => /** @type {Terminal} */ (self);
+/** @param {object} self */
+const socketOf = (self) => /** @type {Socket} */ (terminal(self)._socket);
 
-  get _writable() {
-    return !this._feed.isClosed;
-  }
-
+class SocketMembers {
   get _readable() {
-    return !this._feed.isClosed;
+    return terminal(this)._writable;
   }
 
-  get fd() {
-    return this._feed.terminal.fd();
-  }
-
-  get ptsName() {
-    return this._feed.terminal.name() ?? undefined;
+  get _fd() {
+    return terminal(this).fd;
   }
 
   get _pty() {
-    return this.ptsName ?? this._feed.terminal.pid();
+    return terminal(this).ptsName ?? terminal(this).pid;
   }
 
-  /** Only `open` makes terminals that have one. */
-  get master() {
-    return undefined;
+  get _cols() {
+    return terminal(this).cols;
   }
 
-  get slave() {
-    return undefined;
+  get _rows() {
+    return terminal(this).rows;
   }
 
   /**
@@ -48,7 +46,7 @@ class SocketSurface {
    * @param {Listener} listener
    */
   on(event, listener) {
-    this._feed.subscribe(event, listener);
+    socketOf(this).on(event, listener);
   }
 
   /**
@@ -64,7 +62,7 @@ class SocketSurface {
    * @param {Listener} listener
    */
   once(event, listener) {
-    this._feed.subscribe(event, listener, { once: true });
+    socketOf(this).once(event, listener);
   }
 
   /**
@@ -72,18 +70,17 @@ class SocketSurface {
    * @param {Listener} listener
    */
   removeListener(event, listener) {
-    const newest = this._feed.listeners.of(event).findLast((entry) => entry.listener === listener);
-    this._feed.listeners.remove((entry) => entry === newest);
+    socketOf(this).removeListener(event, listener);
   }
 
   /** @param {string | symbol} [event] */
   removeAllListeners(event) {
-    this._feed.listeners.remove((entry) => !entry.isOurs && (event === undefined || entry.event === event));
+    socketOf(this).removeAllListeners(event);
   }
 
   /** @param {string | symbol} event */
   listeners(event) {
-    return this._feed.listeners.of(event).flatMap((entry) => (entry.isOurs ? [] : [entry.listener]));
+    return socketOf(this).listeners(event);
   }
 
   /**
@@ -91,10 +88,7 @@ class SocketSurface {
    * @param {unknown[]} args
    */
   emit(event, ...args) {
-    const isHeard = this._feed.listeners.of(event).length > 0;
-    if (event === 'error' && !isHeard) throw args[0];
-    this._feed.listeners.emit(event, ...args);
-    return isHeard;
+    return socketOf(this).emit(event, ...args);
   }
 
   /**
@@ -103,14 +97,30 @@ class SocketSurface {
    * @param {{ end?: boolean }} [options]
    */
   pipe(destination, options) {
-    return require('../terminal/streams').readableOf(this._feed).pipe(destination, options);
+    return socketOf(this).pipe(destination, options);
   }
 
   /** @param {string | null} name */
   setEncoding(name) {
-    const encoding = name && check.encoding(name);
-    if (encoding) this._feed.setEncoding(encoding);
+    if (name) socketOf(this).setEncoding(name);
   }
 }
 
-module.exports = { SocketSurface };
+/**
+ * In node-pty these getters are plain properties, so assigning to one must not throw.
+ * @param {Function} terminalClass
+ * @param {string[]} names
+ */
+function allowOverwriting({ prototype }, names) {
+  for (const name of names) {
+    const own = Object.getOwnPropertyDescriptor(prototype, name);
+    Object.defineProperty(prototype, name, {
+      ...(own ?? Object.getOwnPropertyDescriptor(SocketMembers.prototype, name)),
+      set(value) {
+        Object.defineProperty(this, name, { value, writable: true, configurable: true });
+      },
+    });
+  }
+}
+
+module.exports = { SocketMembers, allowOverwriting };

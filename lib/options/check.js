@@ -1,6 +1,7 @@
 'use strict';
 // Argument checks. Each returns the value, or throws an error that names the argument.
 
+const { isAnyArrayBuffer } = require('node:util').types;
 const { invalidArgument, unsupported } = require('../errors/pty-error');
 
 const isWindows = process.platform === 'win32';
@@ -31,10 +32,10 @@ function type(name, value, expected) {
 }
 
 /**
- * @template T
+ * @template T, Checked
  * @param {string} name
  * @param {readonly T[]} value
- * @param {(name: string, item: T) => T} checkItem
+ * @param {(name: string, item: T) => Checked} checkItem
  */
 function array(name, value, checkItem) {
   if (!Array.isArray(value)) throw refuse(name, value, 'an array');
@@ -119,9 +120,25 @@ const isUtf8 = (name) => name !== null && /^utf-?8$/i.test(name);
  * @param {unknown} value
  */
 function bytes(name, value) {
-  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  if (value instanceof ArrayBuffer) return new Uint8Array(value);
-  throw refuse(name, value, 'a string or a Buffer');
+  const view = ArrayBuffer.isView(value) ? value : undefined;
+  const buffer = view?.buffer ?? value;
+  if (!isAnyArrayBuffer(buffer)) throw refuse(name, value, 'a string or a Buffer');
+  try {
+    return new Uint8Array(buffer, view?.byteOffset, view?.byteLength);
+  } catch {
+    throw invalidArgument(`${name} is detached: its memory was transferred away`);
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function bytesOrArray(name, value) {
+  if (!Array.isArray(value)) return bytes(name, value);
+  const wrong = value.findIndex((byte) => typeof byte !== 'number' || (byte & 0xff) !== byte);
+  if (wrong !== -1) throw refuse(`${name}[${wrong}]`, value[wrong], 'an integer from 0 to 255');
+  return Uint8Array.from(value);
 }
 
 /** @param {AbortSignal | undefined} value */
@@ -158,6 +175,7 @@ module.exports = {
   encoding,
   isUtf8,
   bytes,
+  bytesOrArray,
   abortSignal,
   signalNumber,
 };

@@ -7,10 +7,10 @@ const path = require('node:path');
 const { addonFolder } = require('../addon/load');
 const check = require('./check');
 const { childEnvironment } = require('./environment');
-const { invalidArgument } = require('../errors/pty-error');
+const { PtyError, invalidArgument } = require('../errors/pty-error');
 
 /** @import { Redirect, SpawnOptions } from '../../index' */
-/** @import { Command, TerminalSpec } from '../addon/types' */
+/** @import { CommandArgument, RedirectArgument, TerminalArgument } from '../addon/types' */
 
 const DEFAULT_COLS = 80;
 const DEFAULT_ROWS = 24;
@@ -25,14 +25,14 @@ let hasWarnedOfDll = false;
  * @param {readonly string[] | string} args
  * @param {SpawnOptions} options
  * @param {boolean} hasTerminal
- * @returns {{ command: Command, name: string }} `name` is the terminal's type.
+ * @returns {{ command: CommandArgument, name: string }} `name` is the terminal's type.
  */
 function describeCommand(file, args, options, hasTerminal) {
   check.string('file', file);
   if (typeof args === 'string' && !check.isWindows)
     throw invalidArgument('args as a string is not supported on unix.');
-  const cwd = options.cwd ? check.string('cwd', options.cwd) : process.cwd();
-  const { env, name } = childEnvironment(options, cwd, hasTerminal);
+  const cwd = options.cwd ? check.string('cwd', options.cwd) : hostDirectory();
+  const { env, name } = childEnvironment(options, absolute(cwd), hasTerminal);
   const { redirects } = options;
   const command = {
     file,
@@ -47,6 +47,22 @@ function describeCommand(file, args, options, hasTerminal) {
   };
   return { command, name };
 }
+
+function hostDirectory() {
+  try {
+    return process.cwd();
+  } catch (cause) {
+    const { code = 'ENOENT' } = /** @type {NodeJS.ErrnoException} */ (cause);
+    const message = `${code}: the host's own directory is gone or cannot be read. Pass an absolute cwd.`;
+    throw new PtyError(code, message, { syscall: 'getcwd', cause });
+  }
+}
+
+/**
+ * An absolute path stays as it was given, as in node-pty.
+ * @param {string} cwd
+ */
+const absolute = (cwd) => (path.isAbsolute(cwd) ? cwd : path.resolve(hostDirectory(), cwd));
 
 /**
  * @param {string} file
@@ -70,7 +86,7 @@ function id(name, value) {
 /**
  * @param {string} name
  * @param {Redirect} entry
- * @returns {Redirect}
+ * @returns {RedirectArgument}
  */
 function redirect(name, entry) {
   const fd = check.integer(`${name}.fd`, check.type(name, entry, 'object').fd, 0, MAX_FD);
@@ -78,17 +94,18 @@ function redirect(name, entry) {
   if (isOneKind && 'path' in entry) {
     const mode = check.oneOf(`${name}.mode`, entry.mode, OPEN_MODES);
     if (check.string(`${name}.path`, entry.path) === '') throw check.refuse(`${name}.path`, '', 'a path');
-    return { fd, path: entry.path, mode };
+    return { type: 'open', fd, path: entry.path, mode };
   }
-  if (isOneKind && 'dup' in entry) return { fd, dup: check.integer(`${name}.dup`, entry.dup, 0, MAX_FD) };
-  if (isOneKind && 'close' in entry && entry.close === true) return { fd, close: true };
+  if (isOneKind && 'dup' in entry)
+    return { type: 'duplicate', fd, source: check.integer(`${name}.dup`, entry.dup, 0, MAX_FD) };
+  if (isOneKind && 'close' in entry && entry.close === true) return { type: 'close', fd };
   throw invalidArgument(`${name} must have exactly one of path, dup and close: true`);
 }
 
 /**
  * @param {SpawnOptions} options
  * @param {boolean} isUtf8
- * @returns {TerminalSpec}
+ * @returns {TerminalArgument}
  */
 function describeTerminal(options, isUtf8) {
   return {
@@ -114,4 +131,4 @@ function findConptyDll(setting) {
   return found;
 }
 
-module.exports = { DEFAULT_COLS, DEFAULT_ROWS, describeCommand, describeTerminal };
+module.exports = { describeCommand, describeTerminal };

@@ -4,7 +4,7 @@
 const check = require('./check');
 const { invalidArgument } = require('../errors/pty-error');
 
-/** @import { EnvLayer } from '../addon/types' */
+/** @typedef {import('../addon/types').CommandArgument['env'][number]} EnvLayer */
 
 const MODES = /** @type {const} */ (['replace', 'merge', 'essential', 'exact']);
 const DEFAULT_NAME = check.isWindows ? 'Windows Shell' : 'xterm';

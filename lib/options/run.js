@@ -7,7 +7,7 @@ const check = require('./check');
 const { describeCommand, describeTerminal } = require('./command');
 
 /** @import { RunOptions } from '../../index' */
-/** @import { Command, RunRequest } from '../addon/types' */
+/** @import { CommandArgument, RunArgument } from '../addon/types' */
 /** @typedef {[file: string, args?: readonly string[], options?: RunOptions]} RunArguments */
 
 const DEFAULT_TIMEOUT_MS = 10 * 60 * 1000;
@@ -25,7 +25,7 @@ function describeRun(...[file, args, givenOptions]) {
   const longest =
     encoding === null ? MAX_LENGTH : Math.floor(MAX_STRING_LENGTH / (check.isUtf8(encoding) ? 1 : 2));
 
-  /** @type {RunRequest} */
+  /** @type {RunArgument} */
   const request = {
     command: describeCommand(file, args ?? [], options, pty !== false).command,
     terminal: pty ? describeTerminal({ cols: size.cols, rows: size.rows }, encoding === 'utf8') : undefined,
@@ -49,7 +49,7 @@ function describeRun(...[file, args, givenOptions]) {
 /**
  * The list, with what the addon needs to resolve its bare names as the host would.
  * @param {readonly string[]} allow
- * @returns {Command}
+ * @returns {CommandArgument}
  */
 function allowlist(allow) {
   const args = check.array('allow', allow, (name, entry) => {

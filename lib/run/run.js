@@ -1,19 +1,18 @@
 'use strict';
 // `run` and `runSync`. The addon does the running; this turns its outcome into a result or an error.
 
-const { isMainThread } = require('node:worker_threads');
 const { addon } = require('../addon/load');
 const dispatcher = require('../addon/dispatcher');
-const { PtyError, aborted, callAddon } = require('../errors/pty-error');
+const { PtyError, aborted, callAddon, unexpected } = require('../errors/pty-error');
 const { toExitEvent } = require('../terminal/exit-event');
 const { describeRun } = require('../options/run');
 
 /** @import { RunResult } from '../../index' */
-/** @import { Outcome, Run } from '../addon/types' */
+/** @import { Doorbell, OutcomeValue, Run } from '../addon/types' */
 /** @import { RunArguments } from '../options/run' */
 /** @typedef {ReturnType<typeof describeRun>['settings']} Settings */
 
-/** @type {Outcome} */
+/** @type {OutcomeValue} */
 const ABORTED_BEFORE_START = {
   exit: { exitCode: 1, signal: 0, shellStatus: 1, reason: 'spawn_failed' },
   stop: 'aborted',
@@ -29,12 +28,15 @@ function killUnfinished() {
   unfinished.forEach((job) => job.killNow());
 }
 
-/** @param {RunArguments} given */
-function start(...given) {
+/**
+ * @param {Doorbell | null} doorbell
+ * @param {RunArguments} given
+ */
+function start(doorbell, ...given) {
   const { request, input, settings } = describeRun(...given);
   if (settings.signal?.aborted) conclude(ABORTED_BEFORE_START, settings);
   const id = dispatcher.newId();
-  return { id, job: callAddon(() => addon.run(dispatcher.doorbell(), id, request, input)), settings };
+  return { id, job: callAddon(() => addon.run(doorbell, id, request, input)), settings };
 }
 
 /**
@@ -42,7 +44,7 @@ function start(...given) {
  * @param {RunArguments} given
  */
 async function run(...given) {
-  return follow(start(...given));
+  return follow(start(dispatcher.doorbell, ...given));
 }
 
 /** @param {ReturnType<typeof start>} started */
@@ -61,10 +63,11 @@ async function follow({ id, job, settings }) {
 
 /** @param {RunArguments} given */
 function runSync(...given) {
-  const { job, settings } = start(...given);
   // With no listener, Ctrl-C ends the host and the run with it. A listener could not run until
   // we return, so then Ctrl-C has to end the run.
-  if (isMainThread && process.listenerCount('SIGINT') > 0) job.waitUnlessInterrupted();
+  const isInterruptible = process.listenerCount('SIGINT') > 0 && require('node:worker_threads').isMainThread;
+  const { job, settings } = start(null, ...given);
+  if (isInterruptible) job.waitUnlessInterrupted();
   while (!job.wait()) {
     // Coming back to JavaScript now and then lets a worker be terminated.
   }
@@ -75,7 +78,7 @@ function runSync(...given) {
 }
 
 /**
- * @param {Outcome} outcome
+ * @param {OutcomeValue} outcome
  * @param {Settings} settings
  */
 function conclude({ exit, stop, stdout, stderr, durationMs }, settings) {
@@ -104,6 +107,10 @@ function conclude({ exit, stop, stdout, stderr, durationMs }, settings) {
         `${name} wrote more than its maxOutput of ${settings.maxOutput} bytes`,
         { result },
       );
+    case undefined:
+      break;
+    default:
+      throw unexpected(stop);
   }
   if (exit.error) {
     const { code, message, ...details } = exit.error;

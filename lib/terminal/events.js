@@ -1,85 +1,87 @@
 'use strict';
-// Gives one terminal's events to its listeners. What is kept, and in which order it comes, is the
-// addon's business.
+// Gives one terminal's events to its listeners.
+//
+// The addon decides what is kept, what is held back and in which order it comes, and gives the exit
+// once. Repeating the exit for listeners that come late is done here.
 
-const { AsyncResource } = require('node:async_hooks');
-const { setImmediate } = require('node:timers');
-const check = require('../options/check');
 const dispatcher = require('../addon/dispatcher');
-const { toExitEvent } = require('./exit-event');
+const { afterLoopTurn } = require('../addon/loop-turn');
+const { unexpected } = require('../errors/pty-error');
+const check = require('../options/check');
+const { ChunkDecoder } = require('./chunk-decoder');
+const { toPtyExitEvent } = require('./exit-event');
 const { Listeners } = require('./listeners');
 
-/** @import { AckWindow, ExitEvent } from '../../index' */
-/** @import { Exit, Terminal, TerminalEvent } from '../addon/types' */
+/** @import { ExitEvent } from '../../index' */
+/** @import { ExitValue, News, Spawned } from '../addon/types' */
 /** @import { Entry, Listener } from './listeners' */
 
-class Feed {
+/** The pauser that `pause()` and `resume()` share. Each stream is another. */
+const APP = 0;
+
+class TerminalEvents {
   listeners = new Listeners();
   /** @type {ExitEvent | undefined} */
   exitEvent;
   /** Whether the terminal was destroyed, or its exit has been delivered. */
   isClosed = false;
 
-  #id;
-  #ackWindow;
-  #context = new AsyncResource('FERROPTY');
-  /** @type {import('node:string_decoder').StringDecoder | undefined} */
+  #id = dispatcher.newId();
+  #context;
   #decoder;
-  /** @type {Set<unknown> | undefined} Everyone who wants output held back. */
-  #holders;
   /** @type {Promise<ExitEvent> | undefined} */
   #exited;
-  #unacknowledged = 0;
-  #hasHadDataListener = false;
+  /** How many data listeners show their chunks to the app, which can thus acknowledge them. */
+  #readers = 0;
+  #lastPauser = APP;
+  #hasListened = false;
+  #isReplaying = false;
 
   /**
-   * @param {number} id
-   * @param {Terminal} terminal
+   * @param {Spawned} spawned
    * @param {BufferEncoding | null} encoding
-   * @param {AckWindow | undefined} ackWindow
    */
-  constructor(id, terminal, encoding, ackWindow) {
+  constructor({ terminal, subscriber }, encoding) {
+    // The dispatcher keeps this object, and so the terminal, which would hang up if it were collected.
     this.terminal = terminal;
-    this.encoding = encoding;
-    this.#id = id;
-    this.#ackWindow = ackWindow;
-    this.#countUnacknowledged(0);
-    if (encoding !== null && !check.isUtf8(encoding)) this.#decodeHere(encoding);
-    dispatcher.register(id, this, true);
+    this.subscriber = subscriber;
+    this.#decoder = new ChunkDecoder(subscriber, encoding);
+    this.#context = dispatcher.register(this.#id, this);
+    subscriber.announceTo(dispatcher.doorbell, this.#id);
     // Reactive state stores leave sealed objects alone. A proxy would break the private fields.
     Object.seal(this);
+  }
+
+  get encoding() {
+    return this.#decoder.encoding;
+  }
+
+  /** @param {BufferEncoding} encoding */
+  setEncoding(encoding) {
+    this.#decoder.setEncoding(encoding);
   }
 
   /**
    * @param {string | symbol} event
    * @param {Listener} listener
-   * @param {Partial<Entry>} [how]
+   * @param {Partial<Entry> & { isReader?: boolean }} [how]
    */
-  subscribe(event, listener, { call = listener, once = false, isOurs = false } = {}) {
+  subscribe(event, listener, { call = listener, once = false, owner, isReader = true } = {}) {
     check.type('listener', listener, 'function');
     const isEnding = event === 'exit' || event === 'close';
-    const subscription = this.listeners.add({ event, listener, call, once: once || isEnding, isOurs });
-    const endsBacklog = event === 'data' && !this.#hasHadDataListener;
-    if (endsBacklog) {
-      this.#hasHadDataListener = true;
-      this.terminal.listen();
-      // Whoever awaits the exit from here on should get the backlog first.
-      if (this.exitEvent) this.#exited = undefined;
-    }
-    if (this.exitEvent && (isEnding || endsBacklog)) {
-      dispatcher.register(this.#id, this, true);
-      this.terminal.repeatExit();
-    }
-    return subscription;
+    const onRemove = event === 'data' ? this.#addDataListener(isReader) : undefined;
+    if (isEnding) this.#replayIfExited();
+    return this.listeners.add({ event, listener, call, once: once || isEnding, owner, onRemove });
   }
 
   /**
    * Subscribes a part of the package.
    * @param {'data' | 'drain' | 'exit'} event
    * @param {Listener} listener
+   * @param {{ isReader?: boolean }} [how]
    */
-  watch(event, listener) {
-    return this.subscribe(event, listener, { isOurs: true });
+  watch(event, listener, how) {
+    return this.subscribe(event, listener, { ...how, owner: 'package' });
   }
 
   /** @param {(event: ExitEvent) => void} listener */
@@ -99,105 +101,122 @@ class Feed {
 
   /** @param {boolean} keepsAlive */
   setKeepsAlive(keepsAlive) {
-    if (!this.exitEvent) dispatcher.register(this.#id, this, keepsAlive);
+    dispatcher.setKeepsAlive(this.#id, keepsAlive);
+  }
+
+  newPauser() {
+    return ++this.#lastPauser;
   }
 
   /**
-   * Output flows while nobody holds it back.
-   * @param {unknown} holder
-   * @param {boolean} isHolding
+   * Output flows while no pauser has it paused.
+   * @param {boolean} isPaused
    */
-  hold(holder, isHolding) {
-    if (isHolding) (this.#holders ??= new Set()).add(holder);
-    else if (!this.#holders?.delete(holder)) return;
-    this.terminal.setPaused(this.#holders.size > 0);
+  setPaused(isPaused, pauser = APP) {
+    this.subscriber.setPaused(pauser, isPaused);
   }
 
-  /** @param {number} length */
-  acknowledge(length) {
-    this.#countUnacknowledged(-length);
-  }
-
-  /** @param {number} change */
-  #countUnacknowledged(change) {
-    const window = this.#ackWindow;
-    if (!window) return;
-    this.#unacknowledged = Math.max(0, this.#unacknowledged + change);
-    const room = window.high - this.#unacknowledged;
-    // With no room, output comes only after the exit, and then all of it is due.
-    this.terminal.limitChunks(room > 0 ? room : Infinity);
-    if (change > 0 && room <= 0) this.hold(window, true);
-    else if (this.#unacknowledged <= window.low) this.hold(window, false);
-  }
-
-  /** @param {BufferEncoding} encoding */
-  setEncoding(encoding) {
-    if (encoding === this.encoding) return;
-    this.encoding = encoding;
-    this.terminal.stopDecoding();
-    this.#decodeHere(encoding);
-  }
-
-  /** @param {BufferEncoding} encoding */
-  #decodeHere(encoding) {
-    const { StringDecoder } = require('node:string_decoder');
-    this.#decoder = new StringDecoder(encoding);
-  }
-
+  /** The terminal has been closed from our side. Its exit is still to come. */
   close() {
-    this.terminal.close();
-    if (!this.isClosed) this.#context.runInAsyncScope(() => setImmediate(() => this.#emitClose()));
+    if (!this.isClosed) this.#later(this.#emitClose);
     this.isClosed = true;
   }
 
   /**
    * The dispatcher's call.
-   * @param {TerminalEvent | null} event
+   * @param {News} news
    */
-  receive(event) {
-    if (event !== null) this.#context.runInAsyncScope(this.#deliver, this, event);
+  receive(news) {
+    switch (news.type) {
+      case 'data':
+        return this.#emitData(this.#decoder.decode(news.chunk));
+      case 'drain':
+        return this.listeners.emit('drain');
+      case 'exit':
+        return this.#finish(news.exit);
+      case 'jobDone':
+      case 'sliceOver':
+        return;
+      default:
+        throw unexpected(news);
+    }
   }
 
-  /** @param {TerminalEvent} event */
-  #deliver(event) {
-    if (typeof event === 'string') this.#emitData(this.#decoder?.write(Buffer.from(event)) ?? event);
-    else if (event === true) this.listeners.emit('drain');
-    else if ('exitCode' in event) this.#finish(event);
-    else this.#emitData(this.#decoder?.write(event) ?? event);
+  /**
+   * @param {boolean} isReader
+   * @returns {(() => void) | undefined} What to do when it is removed.
+   */
+  #addDataListener(isReader) {
+    this.#countReaders(isReader ? 1 : 0);
+    if (!this.#hasListened) {
+      this.#hasListened = true;
+      this.subscriber.listen();
+      // Whoever awaits the exit from here on should get the backlog first.
+      if (this.exitEvent) this.#exited = undefined;
+      this.#replayIfExited();
+    }
+    return isReader ? () => this.#countReaders(-1) : undefined;
+  }
+
+  /** @param {number} change */
+  #countReaders(change) {
+    this.#readers += change;
+    this.subscriber.expectAcks(this.#readers > 0);
   }
 
   /** @param {string | Buffer} chunk */
   #emitData(chunk) {
-    if (chunk.length === 0) return;
-    this.#countUnacknowledged(chunk.length);
-    this.listeners.emit('data', chunk);
+    if (chunk.length > 0) this.listeners.emit('data', chunk);
   }
 
   #emitClose() {
     if (!check.isWindows) this.listeners.emit('close');
   }
 
-  /**
-   * Runs for the exit, and again for listeners that come after it.
-   * @param {Exit} exit
-   */
+  /** @param {ExitValue} exit */
   #finish(exit) {
     dispatcher.unregister(this.#id);
-    this.terminal.weighBacklog();
-    if (this.#decoder) this.#emitData(this.#decoder.end());
+    this.subscriber.stopAnnouncing();
+    this.#emitEnd(toPtyExitEvent(exit));
+  }
+
+  /** @param {ExitEvent} event */
+  #emitEnd(event) {
+    this.#emitData(this.#decoder.end());
     this.isClosed = true;
-    const { exitCode, signal } = (this.exitEvent ??= toPtyExitEvent(exit));
-    this.listeners.remove(({ event }) => event === 'data' || event === 'drain');
+    this.exitEvent = event;
+    this.listeners.removeWhere(({ event }) => event === 'data' || event === 'drain');
+    // An exit listener that is added from here on waits for the replay, and so for any backlog.
+    const exitListeners = this.listeners.of('exit');
     this.#emitClose();
-    this.listeners.emit('exit', exitCode, signal);
+    const stillThere = new Set(this.listeners.of('exit'));
+    this.listeners.callEach(
+      exitListeners.filter((entry) => stillThere.has(entry)),
+      [event.exitCode, event.signal],
+    );
+  }
+
+  #replayIfExited() {
+    if (!this.exitEvent || this.#isReplaying) return;
+    this.#isReplaying = true;
+    this.#later(this.#replay);
+  }
+
+  /** One chunk of what is left of the backlog, or else the end. */
+  #replay() {
+    const news = this.subscriber.take();
+    if (news) {
+      this.receive(news);
+      return this.#later(this.#replay);
+    }
+    this.#isReplaying = false;
+    this.#emitEnd(/** @type {ExitEvent} */ (this.exitEvent));
+  }
+
+  /** @param {(this: TerminalEvents) => void} method */
+  #later(method) {
+    afterLoopTurn(() => this.#context.runInAsyncScope(method, this));
   }
 }
 
-/** @param {Exit} exit */
-function toPtyExitEvent(exit) {
-  const event = toExitEvent(exit);
-  // As in node-pty.
-  return check.isWindows ? Object.assign(event, { signal: undefined }) : event;
-}
-
-module.exports = { Feed };
+module.exports = { TerminalEvents };

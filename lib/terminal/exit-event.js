@@ -1,6 +1,7 @@
 'use strict';
 
 const { fromAddon } = require('../errors/pty-error');
+const { isWindows } = require('../options/check');
 
 /** @import { ExitCause, ExitEvent } from '../../index' */
 
@@ -12,7 +13,7 @@ const knownCause = ({ exitCode, signal }) =>
   signal ? { kind: 'signaled', signal } : { kind: 'exited', exitCode };
 
 /**
- * @param {import('../addon/types').Exit} exit
+ * @param {import('../addon/types').ExitValue} exit
  * @returns {ExitEvent}
  */
 function toExitEvent(exit) {
@@ -28,4 +29,11 @@ function toExitEvent(exit) {
   return event;
 }
 
-module.exports = { knownCause, toExitEvent };
+/** @param {import('../addon/types').ExitValue} exit */
+function toPtyExitEvent(exit) {
+  const event = toExitEvent(exit);
+  // As in node-pty.
+  return isWindows ? Object.assign(event, { signal: undefined }) : event;
+}
+
+module.exports = { knownCause, toExitEvent, toPtyExitEvent };

@@ -4,43 +4,50 @@
 // State is in underscored properties, not private fields, so that it works through a Proxy as
 // node-pty's does.
 
-const check = require('../options/check');
 const { runJob } = require('../addon/dispatcher');
 const { callAddon, unsupported } = require('../errors/pty-error');
-const { Feed } = require('./events');
-const { SocketSurface } = require('../node-pty/socket-members');
+const { Socket } = require('../node-pty/socket');
+const { SocketMembers, allowOverwriting } = require('../node-pty/socket-members');
+const check = require('../options/check');
+const { TerminalEvents } = require('./events');
 const { Launched, launch } = require('./spawn');
+const { duplexOf, iteratorOf } = require('./streams');
+const { Transcript } = require('./transcript');
+const { checkPattern, checkWaitOptions } = require('./wait');
+const { write } = require('./write');
 
 /** @import * as api from '../../index' */
 
 const DEFAULT_GRACE_MS = 2000;
-const PASTE_LENGTH = 1024 * 1024;
+const HIDDEN = { enumerable: false };
 const TARGETS = /** @type {const} */ (['process', 'foreground', 'all']);
 /** @type {typeof Symbol.asyncDispose} */
 const asyncDispose = Symbol.asyncDispose ?? Symbol.for('nodejs.asyncDispose');
 
 /** @implements {api.Pty} */
-class Pty extends SocketSurface {
+class Pty extends SocketMembers {
   /**
    * @param {string | Launched} [file]
    * @param {readonly string[] | string} [args]
    * @param {api.SpawnOptions} [options]
    */
   constructor(file, args, options) {
-    const { terminal, settings } = file instanceof Launched ? file : launch(file, args, options);
-    super(new Feed(settings.id, terminal, settings.encoding, settings.ackWindow));
-    this._pid = terminal.pid();
+    const { spawned, settings } = file instanceof Launched ? file : launch(file, args, options);
+    super();
+    this._output = new TerminalEvents(spawned, settings.encoding);
+    this._pid = spawned.terminal.pid();
     this._file = settings.fallbackTitle;
-    this._cols = settings.cols;
-    this._rows = settings.rows;
     this._inputEncoding = settings.encoding ?? 'utf8';
     this._flowControlPause = settings.flowControlPause;
     this._flowControlResume = settings.flowControlResume;
     this.handleFlowControl = settings.handleFlowControl;
-    /** @type {import('./wait-for').Transcript | undefined} */
+    /** @type {Transcript | undefined} */
     this._transcript = undefined;
     /** @type {ReturnType<typeof eventsOf> | undefined} */
     this._subscribers = undefined;
+    /** @type {Socket | undefined} */
+    this._madeSocket = undefined;
+    Object.defineProperties(this, { _output: HIDDEN, _madeSocket: HIDDEN });
     if (settings.signal) terminateOnAbort(this, settings.signal);
   }
 
@@ -49,54 +56,65 @@ class Pty extends SocketSurface {
   }
 
   get cols() {
-    return this._cols;
+    return this._output.terminal.cols();
   }
 
   get rows() {
-    return this._rows;
+    return this._output.terminal.rows();
   }
 
   get process() {
-    return this._feed.terminal.title() ?? this._file;
+    return this._output.terminal.title() ?? this._file;
   }
 
   get onData() {
-    return (this._subscribers ??= eventsOf(this._feed)).onData;
+    return (this._subscribers ??= eventsOf(this._output)).onData;
   }
 
   get onExit() {
-    return (this._subscribers ??= eventsOf(this._feed)).onExit;
+    return (this._subscribers ??= eventsOf(this._output)).onExit;
   }
 
   get onDrain() {
-    return (this._subscribers ??= eventsOf(this._feed)).onDrain;
+    return (this._subscribers ??= eventsOf(this._output)).onDrain;
   }
 
   get exited() {
-    return this._feed.exited;
+    return this._output.exited;
   }
 
   get exitEvent() {
-    return this._feed.exitEvent;
+    return this._output.exitEvent;
   }
 
   get droppedBytes() {
-    return this._feed.terminal.droppedBytes();
+    return this._output.subscriber.droppedBytes();
   }
 
-  /** @param {string | Uint8Array} data */
+  get fd() {
+    return this._output.terminal.lendFd();
+  }
+
+  get ptsName() {
+    return this._output.terminal.name() ?? undefined;
+  }
+
+  get _socket() {
+    return (this._madeSocket ??= new Socket(this));
+  }
+
+  get _writable() {
+    return !this._output.isClosed;
+  }
+
+  /** @param {string | Uint8Array | readonly number[]} data */
   write(data) {
     if (this.handleFlowControl && (data === this._flowControlPause || data === this._flowControlResume)) {
       if (data === this._flowControlPause) this.pause();
       else this.resume();
       return this._writable;
     }
-    const { terminal } = this._feed;
-    const input = toInput(data, this._inputEncoding);
-    return callAddon(() => {
-      if (input.length >= PASTE_LENGTH) return require('./sliced-write').paste(terminal, input);
-      return typeof input === 'string' ? terminal.writeText(input) : terminal.writeBytes(input);
-    });
+    return write(this._output.terminal, data, this._inputEncoding);
   }
 
   /**
@@ -114,27 +132,25 @@ class Pty extends SocketSurface {
    */
   resize(cols, rows, pixelSize) {
     const size = check.newSize(cols, rows, pixelSize);
-    if (this._feed.isClosed) return;
-    callAddon(() => this._feed.terminal.resize(...size));
-    this._cols = cols;
-    this._rows = rows;
+    if (this._output.isClosed) return;
+    callAddon(() => this._output.terminal.resize(...size));
   }
 
   clear() {
-    this._feed.terminal.clear();
+    this._output.terminal.clear();
   }
 
   pause() {
-    this._feed.hold('pause', true);
+    this._output.setPaused(true);
   }
 
   resume() {
-    this._feed.hold('pause', false);
+    this._output.setPaused(false);
   }
 
   /** @param {number} length */
   ack(length) {
-    this._feed.acknowledge(check.amount('length', length));
+    this._output.subscriber.acknowledge(check.amount('length', length));
   }
 
   /** @param {string | number} [signal] */
@@ -149,8 +165,13 @@ class Pty extends SocketSurface {
 
   destroy() {
     // Closing a Windows console is what `kill` does there, and its last output still arrives.
-    if (!check.isWindows) this._feed.close();
+    if (!check.isWindows) this._closeMaster();
     this.kill(check.isWindows ? undefined : 'SIGHUP');
+  }
+
+  _closeMaster() {
+    this._output.terminal.close();
+    this._output.close();
   }
 
   /**
@@ -160,7 +181,7 @@ class Pty extends SocketSurface {
   sendSignal(signal, target = 'process') {
     const number = check.signalNumber('signal', signal);
     check.oneOf('target', target, TARGETS);
-    return callAddon(() => this._feed.terminal.signal(number, target));
+    return callAddon(() => this._output.terminal.signal(number, target));
   }
 
   /** @param {api.TerminateOptions} [options] */
@@ -170,24 +191,31 @@ class Pty extends SocketSurface {
     check.amount('graceMs', graceMs);
     // Someone is about to wait for the exit.
     this.ref();
-    await runJob((doorbell, id) => this._feed.terminal.terminate(doorbell, id, signal, graceMs));
+    await runJob((doorbell, id) => this._output.terminal.terminate(doorbell, id, signal, graceMs));
     return this.exited;
   }
 
   foreground() {
-    return this._feed.terminal.foreground() ?? undefined;
+    const info = this._output.terminal.foreground();
+    return info ? toProcessInfo(info) : undefined;
   }
 
   async processes() {
-    return runJob((doorbell, id) => this._feed.terminal.processes(doorbell, id));
+    return Array.from(
+      await runJob((doorbell, id) => this._output.terminal.processes(doorbell, id)),
+      toProcessInfo,
+    );
   }
 
   async ports() {
-    return runJob((doorbell, id) => this._feed.terminal.ports(doorbell, id));
+    return Array.from(await runJob((doorbell, id) => this._output.terminal.ports(doorbell, id)), (port) => ({
+      ...port,
+    }));
   }
 
   modes() {
-    return callAddon(() => this._feed.terminal.modes()) ?? undefined;
+    const modes = callAddon(() => this._output.terminal.modes());
+    return modes ? { ...modes } : undefined;
   }
 
   /**
@@ -195,25 +223,24 @@ class Pty extends SocketSurface {
    * @param {api.WaitForOptions} [options]
    */
   async waitFor(pattern, options = {}) {
-    const { Transcript, describeWait } = require('./wait-for');
-    const wait = describeWait(pattern, options);
-    return (this._transcript ??= new Transcript(this._feed)).waitFor(wait);
+    const [wanted, limits] = [checkPattern(pattern), checkWaitOptions(options)];
+    return (this._transcript ??= new Transcript(this._output)).waitFor(wanted, limits);
   }
 
   stream() {
-    return require('./streams').duplexOf(this._feed, (data) => this.write(data));
+    return duplexOf(this._output, (data) => this.write(data));
   }
 
   ref() {
-    this._feed.setKeepsAlive(true);
+    this._output.setKeepsAlive(true);
   }
 
   unref() {
-    this._feed.setKeepsAlive(false);
+    this._output.setKeepsAlive(false);
   }
 
   [Symbol.asyncIterator]() {
-    return require('./streams').readableOf(this._feed)[Symbol.asyncIterator]();
+    return iteratorOf(this._output);
   }
 
   async [asyncDispose]() {
@@ -221,26 +248,25 @@ class Pty extends SocketSurface {
   }
 }
 
+allowOverwriting(Pty, ['_socket', '_fd', '_cols', '_rows']);
+
 /**
- * @param {string | Uint8Array} data
- * @param {BufferEncoding} encoding
- * @returns {string | Uint8Array} A string is for the addon to encode as UTF-8.
+ * A copy, since the addon's objects belong to another realm than the code in a test's sandbox.
+ * @param {api.ProcessInfo} info
+ * @returns {api.ProcessInfo}
  */
-function toInput(data, encoding) {
-  if (typeof data !== 'string') return check.bytes('data', data);
-  return encoding === 'utf8' ? data : Buffer.from(data, encoding);
-}
+const toProcessInfo = (info) => ({ ...info, ...(info.argv && { argv: [...info.argv] }) });
 
 /**
  * These work detached from the terminal, as node-pty's do.
- * @param {Feed} feed
+ * @param {TerminalEvents} events
  * @returns {Pick<api.Pty, 'onData' | 'onExit' | 'onDrain'>}
  */
-function eventsOf(feed) {
+function eventsOf(events) {
   return {
-    onData: (listener) => feed.subscribe('data', listener),
-    onExit: (listener) => feed.onExit(listener),
-    onDrain: (listener) => feed.subscribe('drain', listener),
+    onData: (listener) => events.subscribe('data', listener),
+    onExit: (listener) => events.onExit(listener),
+    onDrain: (listener) => events.subscribe('drain', listener),
   };
 }
 
@@ -252,7 +278,7 @@ function terminateOnAbort(pty, signal) {
   const terminate = () => void pty.terminate();
   signal.addEventListener('abort', terminate, { once: true });
   // The signal may live far longer than the terminal, and must not keep it.
-  pty._feed.watch('exit', () => signal.removeEventListener('abort', terminate));
+  pty._output.watch('exit', () => signal.removeEventListener('abort', terminate));
   if (signal.aborted) terminate();
 }
 

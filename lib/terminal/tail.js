@@ -18,6 +18,10 @@ class Tail {
     this.#limit = limit;
   }
 
+  get length() {
+    return this.#length;
+  }
+
   /** @param {Chunk} chunk */
   push(chunk) {
     this.#pieces.push(chunk);
@@ -53,4 +57,10 @@ function last(whole, length) {
     : whole.subarray(-length);
 }
 
-module.exports = { Tail, last };
+/**
+ * A slice of a string keeps the whole string alive, and a copy does not.
+ * @param {string} text
+ */
+const copyOf = (text) => Buffer.from(text, 'utf16le').toString('utf16le');
+
+module.exports = { Tail, copyOf, last };

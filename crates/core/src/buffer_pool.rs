@@ -11,27 +11,26 @@ use crate::lock::Lock;
 pub const CHUNK_LENGTH: usize = 64 * 1024;
 /// Decoding wants one more unit than it has bytes.
 const CAPACITY: usize = CHUNK_LENGTH + 1;
+/// Up to this length a buffer is an ordinary one, so that a prompt does not occupy a whole chunk.
+const SMALL_LENGTH: usize = 2048;
 const MAX_KEPT: usize = 10;
 
-pub static BYTES: Spares<u8> = Spares(Lock::new(Vec::new()));
-pub static UNITS: Spares<u16> = Spares(Lock::new(Vec::new()));
+pub static BYTES: BufferPool<u8> = BufferPool(Lock::new(Vec::new()));
+pub static UNITS: BufferPool<u16> = BufferPool(Lock::new(Vec::new()));
 
-pub struct Spares<T>(Lock<Vec<Vec<T>>>);
+pub struct BufferPool<T>(Lock<Vec<Vec<T>>>);
 
-impl<T: Clone> Spares<T> {
-    /// Moves `items` to a buffer with room for a whole chunk.
-    pub fn widen(&self, items: &mut Vec<T>) {
-        if items.capacity() < CAPACITY {
-            let spare = self.0.lock().pop().unwrap_or_else(|| Vec::with_capacity(CAPACITY));
-            let start = mem::replace(items, spare);
-            items.extend(start);
-        }
-    }
-
-    /// Moves `items` out of a buffer that they leave mostly empty, so that a quiet terminal owns none.
-    pub fn trim(&self, items: &mut Vec<T>) {
-        if items.len() < items.capacity() / 4 {
-            self.give_back(mem::replace(items, items.clone()));
+impl<T: Copy> BufferPool<T> {
+    /// Moves `items` into a pooled buffer, if adding so many would make them more than small.
+    pub fn prepare(&self, items: &mut Vec<T>, adding: usize) {
+        let needed = items.len() + adding;
+        if items.capacity() < needed
+            && (SMALL_LENGTH..=CAPACITY).contains(&needed)
+            && !crate::off("pool")
+        {
+            let pooled = self.0.lock().pop().unwrap_or_else(|| Vec::with_capacity(CAPACITY));
+            let start = mem::replace(items, pooled);
+            items.extend_from_slice(&start);
         }
     }
 

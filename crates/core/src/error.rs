@@ -22,6 +22,10 @@ impl Error {
         Self::new("ERR_PTY_INVALID_ARGUMENT", message)
     }
 
+    pub fn out_of_memory(what: &str) -> Self {
+        Self::new("ENOMEM", format!("ENOMEM: there is not enough memory for {what}"))
+    }
+
     /// A bug of ours, caught as a panic.
     pub fn internal() -> Self {
         Self::new("ERR_PTY_INTERNAL", "ferropty panicked. Please report this with its stderr.")

@@ -53,7 +53,7 @@ pub(crate) async fn blocking<T: Send + 'static>(
 }
 
 /// Like `blocking`. A launch can hang on a dead file system, and must not hold up a kill.
-pub async fn launching<T: Send + 'static>(
+pub(crate) async fn launching<T: Send + 'static>(
     launch: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);

@@ -5,7 +5,7 @@
 
 use encoding_rs::mem;
 
-use crate::buffer_pool;
+use crate::buffer_pool::{self, CHUNK_LENGTH};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Chunk {
@@ -46,21 +46,21 @@ impl Chunk {
         self.len() == 0
     }
 
-    /// Adds `next` to the end, or gives it back if one is text and the other is not.
-    pub fn append(&mut self, next: Self) -> Option<Self> {
-        let widen = |ascii: &[u8]| ascii.iter().copied().map(u16::from).collect::<Vec<_>>();
-        match (&mut *self, next) {
-            (Self::Bytes(ours), Self::Bytes(more)) | (Self::Ascii(ours), Self::Ascii(more)) => {
-                ours.extend(more);
-            }
-            (Self::Utf16(ours), Self::Utf16(more)) => ours.extend(more),
-            (Self::Utf16(ours), Self::Ascii(more)) => ours.extend(widen(&more)),
-            (Self::Ascii(ours), Self::Utf16(more)) => {
-                *self = Self::Utf16([widen(ours), more].concat())
-            }
-            (_, next) => return Some(next),
+    /// Adds whole characters to a chunk of text, or any bytes to a chunk of bytes. Returns false, and
+    /// adds nothing, if the chunk is too full or is ASCII and `more` is not.
+    pub(crate) fn try_append(&mut self, more: &[u8]) -> bool {
+        if self.len() + more.len() > CHUNK_LENGTH {
+            return false;
         }
-        None
+        match self {
+            Self::Ascii(_) if !more.is_ascii() => return false,
+            Self::Bytes(bytes) | Self::Ascii(bytes) => {
+                buffer_pool::BYTES.prepare(bytes, more.len());
+                bytes.extend_from_slice(more);
+            }
+            Self::Utf16(units) => decode_onto(units, more),
+        }
+        true
     }
 
     /// Keeps the first `length` units, or one more to finish a character, and returns any rest.
@@ -76,7 +76,8 @@ impl Chunk {
     }
 }
 
-pub fn decode_onto(units: &mut Vec<u16>, bytes: &[u8]) {
+fn decode_onto(units: &mut Vec<u16>, bytes: &[u8]) {
+    buffer_pool::UNITS.prepare(units, bytes.len() + 1);
     let start = units.len();
     units.resize(start + bytes.len() + 1, 0);
     let length = mem::convert_utf8_to_utf16(bytes, &mut units[start..]);
@@ -111,25 +112,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{awkward_bytes, seeded, text_of};
+    use crate::testing::{seeded, text_of};
 
     proptest! {
         #![proptest_config(seeded())]
-
-        #[test]
-        fn pieces_decode_as_the_whole_does(reads in prop::collection::vec(awkward_bytes(), 0..8)) {
-            let mut joined = Chunk::decode(Vec::new());
-            let mut pending = Vec::new();
-            for read in &reads {
-                pending.extend(read);
-                let rest = pending.split_off(complete_length(&pending));
-                prop_assert_eq!(joined.append(Chunk::decode(pending)), None);
-                pending = rest;
-            }
-            joined.append(Chunk::decode(pending));
-            let whole = reads.concat();
-            prop_assert_eq!(text_of(&joined), String::from_utf8_lossy(&whole));
-        }
 
         #[test]
         fn splitting_text_keeps_characters_whole(text in "[a語🦀]{0,12}", length in 1..20usize) {

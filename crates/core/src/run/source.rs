@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::process::Command;
 use crate::reactor;
 use crate::sys::{self, Child, PipeReader, PipeWriter, TerminalSpec};
-use crate::terminal::{self, Backlog, Event, Terminal};
+use crate::terminal::{self, Event, Subscriber, Terminal};
 use crate::text::Chunk;
 
 pub struct Started {
@@ -21,7 +21,7 @@ pub struct Started {
 
 pub enum Source {
     Pipes { stdout: PipeReader, stderr: PipeReader },
-    Terminal { terminal: Terminal, announced: Arc<Notify> },
+    Terminal(TerminalOutput),
 }
 
 /// Launches `command`. This blocks until the program runs.
@@ -38,16 +38,13 @@ pub fn start(
     };
     let mut launched = sys::launch_on_terminal(command, spec, has_input)?.running()?;
     let (child, stdin) = (Arc::clone(&launched.child), launched.stdin.take());
-    let options = terminal::Options {
-        is_text: false,
-        backlog: Backlog { bytes: 0, blocks: true },
-        max_pending_input: 0,
-    };
+    let options = terminal::Options { spec: spec.clone(), ..terminal::Options::default() };
+    let (terminal, subscriber) = Terminal::drive(launched, &options);
     let announced = Arc::new(Notify::new());
     let announcer = Arc::clone(&announced);
-    let terminal = Terminal::drive(launched, options, Box::new(move |_| announcer.notify_one()));
-    terminal.listen();
-    Ok(Started { child, stdin, source: Source::Terminal { terminal, announced } })
+    subscriber.announce_with(Arc::new(move |_| announcer.notify_one()));
+    let output = TerminalOutput { terminal, subscriber, announced, has_ended: false };
+    Ok(Started { child, stdin, source: Source::Terminal(output) })
 }
 
 impl Source {
@@ -60,24 +57,43 @@ impl Source {
                     pipe::read(stderr, Stream::Stderr, capture)
                 );
             }
-            Self::Terminal { terminal, announced } => loop {
-                match terminal.take() {
-                    Some(Event::Data(Chunk::Bytes(bytes)))
-                        if capture.keep(Stream::Stdout, &bytes) => {}
-                    Some(_) => return terminal.repeat_exit(),
-                    None => announced.notified().await,
+            Self::Terminal(output) => {
+                while output.next().await.is_some_and(|bytes| capture.keep(Stream::Stdout, &bytes))
+                {
                 }
-            },
+            }
         }
     }
 
     /// Stops reading, and returns once the source has let go of the dead child.
     pub async fn close(self) {
-        if let Self::Terminal { terminal, announced } = self {
-            terminal.close();
-            while !matches!(terminal.take(), Some(Event::Exit(_))) {
-                announced.notified().await;
+        if let Self::Terminal(mut output) = self {
+            output.terminal.close();
+            while output.next().await.is_some() {}
+        }
+    }
+}
+
+pub struct TerminalOutput {
+    terminal: Terminal,
+    subscriber: Subscriber,
+    announced: Arc<Notify>,
+    has_ended: bool,
+}
+
+impl TerminalOutput {
+    async fn next(&mut self) -> Option<Vec<u8>> {
+        while !self.has_ended {
+            match self.subscriber.take() {
+                Some(Event::Data(Chunk::Bytes(bytes))) => return Some(bytes),
+                Some(Event::Data(Chunk::Ascii(_) | Chunk::Utf16(_))) => {
+                    unreachable!("a run subscribes to bytes")
+                }
+                Some(Event::Drain) => {}
+                Some(Event::Exit(_)) => self.has_ended = true,
+                None => self.announced.notified().await,
             }
         }
+        None
     }
 }

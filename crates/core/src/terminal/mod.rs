@@ -1,7 +1,7 @@
 //! One terminal and the child on it.
 //!
-//! The consumer pulls: it is told that there is something to take, and takes events one by one.
-//! Once the child is gone, every method here is a no-op that makes no system call.
+//! Once the child has exited, nothing here acts on the terminal or on the child's pid, with one
+//! exception: until the exit is reported, `terminate` still ends the jobs that the child left.
 
 mod control;
 mod input;
@@ -10,40 +10,27 @@ mod state;
 mod supervisor;
 pub mod unmanaged;
 
-use std::mem;
 use std::sync::Arc;
 
 pub use self::control::Target;
-use self::input::queue::Inbox;
-use self::input::writer;
-pub use self::output::queue::Backlog;
-use self::output::queue::Outbox;
-pub use self::state::Events;
+use self::input::InputQueue;
+pub use self::input::{InputKind, Write};
+pub use self::output::{
+    AckWindow, Announce, Backlog, Delivery, Event, Events, Overflow, Subscriber,
+};
 use self::state::{Shared, State};
 use crate::error::Result;
-use crate::process::{Command, Exit};
+use crate::process::Command;
 use crate::reactor;
 use crate::sys::{self, Child, During, Master, OnTerminal};
 pub use crate::sys::{Modes, Size, TerminalSpec};
-use crate::text::Chunk;
 
-/// Called, from any thread, when there is an event to take. Not called again until one is taken.
-pub type Announce = Box<dyn Fn(Events) + Send + Sync>;
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Event {
-    Data(Chunk),
-    /// The input that made `write` return false has all been written.
-    Drain,
-    Exit(Exit),
-}
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Default)]
 pub struct Options {
-    /// Whether output is decoded as UTF-8 or passed on as bytes.
-    pub is_text: bool,
-    pub backlog: Backlog,
+    pub spec: TerminalSpec,
     pub max_pending_input: usize,
+    /// For the first subscriber, which is there before the first byte.
+    pub delivery: Delivery,
 }
 
 /// The owner's handle. Dropping it hangs up on a child that still lives; the reaping goes on.
@@ -55,50 +42,38 @@ pub struct Terminal {
 
 impl Terminal {
     /// Launches `command`. A program that cannot be started is reported through the exit event.
-    pub fn spawn(
-        command: &Command,
-        spec: &TerminalSpec,
-        options: Options,
-        announce: Announce,
-    ) -> Result<Self> {
+    pub fn spawn(command: &Command, options: &Options) -> Result<(Self, Subscriber)> {
         let _context = reactor::handle()?.enter();
-        Ok(Self::drive(sys::launch_on_terminal(command, spec, false)?, options, announce))
+        Ok(Self::drive(sys::launch_on_terminal(command, &options.spec, false)?, options))
     }
 
-    /// Launches `command`, and fails if the program cannot be started.
-    pub fn try_spawn(
-        command: &Command,
-        spec: &TerminalSpec,
-        options: Options,
-        announce: Announce,
-    ) -> Result<Self> {
-        let _context = reactor::handle()?.enter();
-        Ok(Self::drive(
-            sys::launch_on_terminal(command, spec, false)?.running()?,
-            options,
-            announce,
-        ))
+    /// Launches `command` on another thread, and fails if the program cannot be started.
+    pub async fn spawn_async(command: Command, options: Options) -> Result<(Self, Subscriber)> {
+        reactor::launching(move || {
+            let _context = reactor::handle()?.enter();
+            let launched = sys::launch_on_terminal(&command, &options.spec, false)?;
+            Ok(Self::drive(launched.running()?, &options))
+        })
+        .await
     }
 
     /// Takes charge of a launched child. Needs the reactor's context.
-    pub(crate) fn drive(launched: OnTerminal, options: Options, announce: Announce) -> Self {
+    pub(crate) fn drive(launched: OnTerminal, options: &Options) -> (Self, Subscriber) {
         let OnTerminal { child, master, failure, .. } = launched;
         let (pid, name) = (child.pid(), master.name());
         let master = Arc::new(master);
-        let state = State::new(
-            Arc::clone(&master),
-            Arc::clone(&child),
-            Outbox::new(options.backlog, options.is_text),
-            Inbox::new(options.max_pending_input),
-        );
-        let shared = Arc::new(Shared::new(state, announce));
-        tokio::spawn(supervisor::supervise(
-            Arc::clone(&shared),
-            master,
-            child,
-            failure.map(Box::new),
-        ));
-        Self { shared, pid, name }
+        let input = InputQueue::new(options.max_pending_input);
+        let state = State::new(Arc::clone(&master), Arc::clone(&child), options.spec.size, input);
+        let terminal = Self { shared: Arc::new(Shared::new(state)), pid, name };
+        let subscriber = terminal.subscribe(options.delivery);
+        let shared = Arc::clone(&terminal.shared);
+        tokio::spawn(supervisor::supervise(shared, master, child, failure.map(Box::new)));
+        (terminal, subscriber)
+    }
+
+    /// The subscriber gets the output that is read from now on, and then the exit.
+    pub fn subscribe(&self, delivery: Delivery) -> Subscriber {
+        Subscriber::new(&self.shared, delivery)
     }
 
     pub fn pid(&self) -> u32 {
@@ -110,85 +85,36 @@ impl Terminal {
         self.name.as_deref()
     }
 
-    pub fn fd(&self) -> i32 {
-        self.shared.state.lock().master.as_ref().map_or(-1, |master| master.fd())
-    }
-
-    pub fn dropped_bytes(&self) -> u64 {
-        self.shared.state.lock().outbox.dropped_bytes()
-    }
-
-    /// How much output waits to be taken.
-    pub fn unread_length(&self) -> usize {
-        self.shared.state.lock().outbox.length()
-    }
-
-    pub fn take(&self) -> Option<Event> {
-        self.shared.take()
-    }
-
-    /// Cuts data to about `max_length` from now on.
-    pub fn limit_chunks(&self, max_length: usize) {
-        self.shared.state.lock().max_chunk_length = max_length;
-    }
-
-    /// Ends the backlog: from now on output is offered to the consumer.
-    pub fn listen(&self) {
-        self.shared.change_flow(|state| state.outbox.listen());
-    }
-
-    /// Offers the exit once more, after any output that is left, for a listener that came late.
-    pub fn repeat_exit(&self) {
-        self.shared.update(State::repeat_exit);
-    }
-
-    pub fn set_paused(&self, is_paused: bool) {
-        self.shared.change_flow(|state| state.outbox.set_paused(is_paused));
-    }
-
-    /// Passes output on as bytes from now on.
-    pub fn stop_decoding(&self) {
-        self.shared.update(|state| state.outbox.is_text = false);
-    }
-
-    /// The most that a write may hold.
-    pub fn input_room(&self) -> usize {
-        self.shared.state.lock().inbox.room()
+    /// The descriptor of our side, for the caller to use as it likes. -1 once it is closed.
+    pub fn lend_fd(&self) -> i32 {
+        self.shared.state.lock().master.as_ref().map_or(-1, |master| master.lend_fd())
     }
 
     /// Writes what fits at once and queues the rest. Returns whether more is welcome.
-    ///
-    /// There must be one writing thread. The lock is not held over the system call, whose echo may
-    /// reach the I/O thread before it returns.
-    pub fn write(&self, bytes: Vec<u8>) -> Result<bool> {
-        let mut state = self.shared.state.lock();
-        let Some(master) = state.live_master() else { return Ok(false) };
-        state.inbox.check_room(bytes.len())?;
-        let is_first_in_line = state.inbox.is_empty() && !bytes.is_empty();
-        state.expects_echo |= is_first_in_line;
-        if state.expects_echo && mem::take(&mut state.is_reader_away) {
-            self.shared.changed.notify_one();
-        }
-        drop(state);
+    pub fn write(&self, bytes: Vec<u8>, kind: InputKind) -> Result<bool> {
+        let Some(mut write) = self.begin_write(bytes.len(), kind)? else { return Ok(false) };
+        write.add(bytes);
+        Ok(write.finish())
+    }
 
-        // Whatever is not written now, for whatever reason, is the writer task's to retry.
-        let written =
-            if is_first_in_line { writer::write_some(&master, &bytes).unwrap_or(0) } else { 0 };
+    /// Starts a write of at most `max_length` bytes. `None` if the child is gone.
+    pub fn begin_write(&self, max_length: usize, kind: InputKind) -> Result<Option<Write>> {
+        Write::begin(&self.shared, max_length, kind)
+    }
 
-        self.shared.update(|state| {
-            if written < bytes.len() && state.live_master().is_some() {
-                state.inbox.push(bytes, written);
-                if state.writer.is_none() {
-                    let task = writer::empty_inbox(Arc::clone(&self.shared), master);
-                    state.writer = Some(reactor::handle()?.spawn(task).abort_handle());
-                }
-            }
-            Ok(state.inbox.invites_more())
-        })
+    /// The size that was last asked for.
+    pub fn size(&self) -> Size {
+        self.shared.state.lock().size
     }
 
     pub fn resize(&self, size: Size) -> Result<()> {
-        self.master().map_or(Ok(()), |master| master.resize(size).during("resize"))
+        // Under the lock, so that of two calls at once the same one wins here and in the OS.
+        let mut state = self.shared.state.lock();
+        if let Some(master) = state.live_master() {
+            master.resize(size).during("resize")?;
+        }
+        state.size = size;
+        Ok(())
     }
 
     pub fn clear(&self) {
@@ -200,7 +126,7 @@ impl Terminal {
     /// Closes the terminal and discards its unread output. The exit is still reported.
     pub fn close(&self) {
         self.shared.close();
-        self.shared.update(|state| state.outbox.clear());
+        self.shared.update(|state| state.subscriptions.discard_output());
     }
 
     /// The child, while it lives. Holding it keeps its pid from being reused.

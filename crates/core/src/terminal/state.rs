@@ -1,114 +1,96 @@
-//! What the consumer's thread and the I/O thread share about one terminal.
+//! What a terminal's users and the I/O thread share.
 
-use std::sync::{Arc, Weak};
+use std::mem;
+use std::sync::Arc;
+use std::time::Instant;
 
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
-use super::input::queue::Inbox;
-use super::output::queue::Outbox;
-use super::{Announce, Event};
+use super::input::InputQueue;
+use super::output::{Event, Events, Subscriptions};
 use crate::lock::Lock;
-use crate::process::Exit;
-use crate::sys::{Child, Master};
-
-/// A way to a terminal's events that does not keep the terminal.
-pub struct Events(Weak<Shared>);
-
-impl Events {
-    pub fn take(&self) -> Option<Event> {
-        self.0.upgrade()?.take()
-    }
-}
+use crate::sys::{Child, Master, Size};
 
 pub struct Shared {
     pub state: Lock<State>,
     /// Tells the reader to look at the state again.
-    pub changed: Notify,
-    announce: Announce,
+    pub wake_reader: Notify,
 }
 
 pub struct State {
-    /// `None` once closed. With the descriptor goes every way of reaching whoever gets its number.
+    /// `None` once the terminal is closed. The OS reuses descriptor numbers, and this is the only
+    /// way to ours, so a late call cannot reach whatever has that number next.
     pub master: Option<Arc<Master>>,
-    /// `None` once the exit is known and the output complete. Likewise for the pid.
+    /// `None` once the exit is known and the output complete. The same holds for the child's pid.
     pub child: Option<Arc<Child>>,
     pub has_child_exited: bool,
-    pub outbox: Outbox,
-    pub max_chunk_length: usize,
-    pub inbox: Inbox,
-    /// The task that empties the inbox. There is one only while input waits.
+    /// The size that was last asked for.
+    pub size: Size,
+    pub subscriptions: Subscriptions,
+    pub input: InputQueue,
+    /// The task that empties the input queue. There is one only while input waits.
     pub writer: Option<AbortHandle>,
-    /// Set by a write: the output that follows is probably an echo, which someone is waiting for.
+    /// Set by typing: the next output is probably its echo, which someone is waiting for.
     pub expects_echo: bool,
-    /// Whether the reader is not watching for output, and so has to be told of a write.
-    pub is_reader_away: bool,
-    pub exit: Option<Exit>,
-    pub is_exit_due: bool,
-    is_announced: bool,
+    /// The reader has stopped because a subscriber's queue is full.
+    pub reader_needs_room: bool,
+    /// The reader is not watching for output, so it would not notice an echo by itself.
+    pub is_reader_on_timer: bool,
 }
 
 impl Shared {
-    pub fn new(state: State, announce: Announce) -> Self {
-        Self { state: Lock::new(state), changed: Notify::new(), announce }
+    pub fn new(state: State) -> Self {
+        Self { state: Lock::new(state), wake_reader: Notify::new() }
     }
 
-    /// Changes the state, and tells the consumer if that leaves something new to take.
+    /// Changes the state, and then wakes whoever was waiting for that change.
     pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock();
         let result = change(&mut state);
-        let is_news = !state.is_announced && state.has_event();
-        state.is_announced |= is_news;
+        let is_input_empty = state.input.is_empty();
+        let ready = state.subscriptions.newly_ready(is_input_empty);
+        let has_news_for_reader = state.take_news_for_reader();
         drop(state);
-        if is_news {
-            (self.announce)(Events(Arc::downgrade(self)));
+        if has_news_for_reader {
+            self.wake_reader.notify_one();
+        }
+        for (id, announce) in ready {
+            announce(Events { shared: Arc::downgrade(self), id });
         }
         result
     }
 
-    /// Wakes the reader if `change` made room for it.
-    pub fn change_flow<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
-        self.update(|state| {
-            let was_full = state.outbox.room() == 0;
-            let result = change(state);
-            if was_full && state.outbox.room() > 0 {
-                self.changed.notify_one();
-            }
-            result
-        })
-    }
-
-    pub fn take(self: &Arc<Self>) -> Option<Event> {
-        self.change_flow(State::take_event)
+    pub fn take(self: &Arc<Self>, id: u64, busy_at: Option<Instant>) -> Option<Event> {
+        self.update(|state| state.subscriptions.take(id, state.input.is_empty(), busy_at))
     }
 
     /// Closes our side of the terminal, upon which the OS hangs up on the child.
     pub fn close(self: &Arc<Self>) {
         let master = self.update(|state| {
             state.drop_input();
+            state.subscriptions.release();
             state.master.take()
         });
         if master.is_some() {
-            self.changed.notify_one();
+            self.wake_reader.notify_one();
         }
     }
 }
 
 impl State {
-    pub fn new(master: Arc<Master>, child: Arc<Child>, outbox: Outbox, inbox: Inbox) -> Self {
+    pub fn new(master: Arc<Master>, child: Arc<Child>, size: Size, input: InputQueue) -> Self {
         Self {
             master: Some(master),
             child: Some(child),
             has_child_exited: false,
-            outbox,
-            max_chunk_length: usize::MAX,
-            inbox,
+            size,
+            subscriptions: Subscriptions::default(),
+            input,
             writer: None,
             expects_echo: false,
-            is_reader_away: false,
-            exit: None,
-            is_exit_due: false,
-            is_announced: false,
+            reader_needs_room: false,
+            is_reader_on_timer: false,
         }
     }
 
@@ -122,31 +104,16 @@ impl State {
     }
 
     pub fn drop_input(&mut self) {
-        self.inbox.clear();
+        self.input.clear();
+        self.subscriptions.set_drain_owed(false);
         if let Some(writer) = self.writer.take() {
             writer.abort();
         }
     }
 
-    pub fn repeat_exit(&mut self) {
-        self.is_exit_due = self.exit.is_some();
-        // The last announcement may have come while nobody was there to hear it.
-        self.is_announced = false;
-    }
-
-    fn has_event(&self) -> bool {
-        self.inbox.is_drain_due() || self.outbox.can_take() || self.is_exit_due
-    }
-
-    fn take_event(&mut self) -> Option<Event> {
-        self.is_announced = false;
-        if self.inbox.take_drain() {
-            return Some(Event::Drain);
-        }
-        if let Some(chunk) = self.outbox.take(self.max_chunk_length) {
-            return Some(Event::Data(chunk));
-        }
-        let is_exit_due = std::mem::take(&mut self.is_exit_due);
-        self.exit.clone().filter(|_| is_exit_due).map(Event::Exit)
+    fn take_news_for_reader(&mut self) -> bool {
+        let has_room = self.reader_needs_room && self.subscriptions.room() > 0;
+        self.reader_needs_room &= !has_room;
+        has_room || (self.expects_echo && mem::take(&mut self.is_reader_on_timer))
     }
 }

@@ -22,15 +22,12 @@ pub async fn supervise(
         state.has_child_exited = true;
         state.drop_input();
     });
-    shared.changed.notify_one();
+    shared.wake_reader.notify_one();
     let _ = reader.await;
 
     // Dropping the last reference reaps the child, which should be over before anyone hears of it.
     drop(child);
     drop(shared.update(|state| state.child.take()));
-    shared.update(|state| {
-        state.outbox.is_final = true;
-        state.exit = Some(launch_failure.map_or(exit, Exit::LaunchFailed));
-        state.is_exit_due = true;
-    });
+    let exit = launch_failure.map_or(exit, Exit::LaunchFailed);
+    shared.update(|state| state.subscriptions.finish(exit));
 }

@@ -3,8 +3,11 @@
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use nix::errno::Errno;
+use nix::fcntl::{F_SETFL, OFlag, fcntl};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::termios::{self, LocalFlags};
 use nix::unistd::{self, Pid};
 
@@ -22,6 +25,7 @@ pub struct Master {
     /// Declared after those two: on macOS, closing the last slave first waits for a reader.
     slave: Lock<Option<OwnedFd>>,
     slave_path: String,
+    is_lent: AtomicBool,
 }
 
 impl Master {
@@ -30,7 +34,13 @@ impl Master {
         let Pair { master, slave, slave_path } = pair;
         let fd = Arc::new(master);
         let output = OutputWatch::new(&fd).during(os::WATCH_SYSCALL)?;
-        Ok(Self { fd, output, slave: Lock::new(Some(slave)), slave_path })
+        Ok(Self {
+            fd,
+            output,
+            slave: Lock::new(Some(slave)),
+            slave_path,
+            is_lent: AtomicBool::new(false),
+        })
     }
 
     pub(super) fn with_slave<T>(
@@ -40,7 +50,8 @@ impl Master {
         action(self.slave.lock().as_ref().ok_or_else(Error::internal)?.as_fd())
     }
 
-    pub fn fd(&self) -> i32 {
+    pub fn lend_fd(&self) -> i32 {
+        self.is_lent.store(true, Relaxed);
         self.fd.as_raw_fd()
     }
 
@@ -57,10 +68,12 @@ impl Master {
         self.output.suspend();
     }
 
-    /// Adds to `bytes`. It asks the OS, whatever tokio believes, so `WouldBlock` means that nothing
-    /// is left to read.
-    pub fn try_read(&self, bytes: &mut Vec<u8>, max_length: usize) -> io::Result<usize> {
-        self.output.try_read(|| Ok(retry(|| read_onto(&self.fd, bytes, max_length))?))
+    /// Asks the OS, whatever tokio believes, so `WouldBlock` means that nothing is left to read.
+    pub fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.output.try_read(|| {
+            self.guard_against_blocking(PollFlags::POLLIN)?;
+            Ok(retry(|| unistd::read(&self.fd, buffer))?)
+        })
     }
 
     /// Waits for new output before the next read, which saves finding out that there is none.
@@ -70,7 +83,21 @@ impl Master {
     }
 
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
+        self.guard_against_blocking(PollFlags::POLLOUT)?;
         Ok(retry(|| unistd::write(&self.fd, bytes))?)
+    }
+
+    /// Every copy of a descriptor shares its blocking mode, and Node makes a child's stdio blocking.
+    /// So once ours is lent, the mode is restored before each call. It may be changed again before
+    /// the call begins, which is why the call is made only when it has no reason to wait.
+    fn guard_against_blocking(&self, needed: PollFlags) -> io::Result<()> {
+        if !self.is_lent.load(Relaxed) {
+            return Ok(());
+        }
+        let is_ready =
+            poll(&mut [PollFd::new(self.fd.as_fd(), needed)], PollTimeout::ZERO) != Ok(0);
+        fcntl(&self.fd, F_SETFL(OFlag::O_NONBLOCK))?;
+        if is_ready { Ok(()) } else { Err(io::ErrorKind::WouldBlock.into()) }
     }
 
     /// Needs the reactor's context.
@@ -115,16 +142,6 @@ impl Master {
             _ => Ok(false),
         }
     }
-}
-
-fn read_onto(fd: &OwnedFd, bytes: &mut Vec<u8>, max_length: usize) -> nix::Result<usize> {
-    bytes.reserve(max_length);
-    let room = bytes.spare_capacity_mut().as_mut_ptr().cast();
-    // SAFETY: `fd` is open, and that much room was just reserved.
-    let count = Errno::result(unsafe { libc::read(fd.as_raw_fd(), room, max_length) })? as usize;
-    // SAFETY: that many bytes were just written.
-    unsafe { bytes.set_len(bytes.len() + count) };
-    Ok(count)
 }
 
 fn foreground_group(master: BorrowedFd<'_>) -> Option<Pid> {

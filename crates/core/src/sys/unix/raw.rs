@@ -15,7 +15,9 @@ pub fn open(size: Size) -> Result<(i32, i32, String)> {
 }
 
 pub fn duplicate(master: &Master) -> Result<i32> {
-    with_fd(master.fd(), |fd| fd.try_clone_to_owned())?.during("dup").map(IntoRawFd::into_raw_fd)
+    with_fd(master.lend_fd(), |fd| fd.try_clone_to_owned())?
+        .during("dup")
+        .map(IntoRawFd::into_raw_fd)
 }
 
 pub fn resize(fd: i32, size: Size) -> Result<()> {

@@ -1,12 +1,14 @@
 //! The core with real children, and no Node in the process.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Duration;
 
+use crate::buffer_pool::CHUNK_LENGTH;
 use crate::process::{Command, Exit, OpenMode, Purpose, Redirect};
 use crate::run::{Request, Run, Stop};
 use crate::sys::{Size, TerminalSpec};
-use crate::terminal::{Announce, Backlog, Event, Options, Target, Terminal};
+use crate::terminal::{Delivery, Event, InputKind, Options, Subscriber, Target, Terminal};
 use crate::testing::{block_on, text_of};
 
 fn sh(script: &str) -> Command {
@@ -14,29 +16,23 @@ fn sh(script: &str) -> Command {
     Command { file: "sh".into(), args, cwd: "/".into(), ..Command::default() }
 }
 
-fn spawn(command: &Command, announce: Announce) -> Terminal {
-    let spec = TerminalSpec {
-        size: Size { cols: 80, rows: 24, ..Size::default() },
-        ..TerminalSpec::default()
-    };
-    let backlog = Backlog { bytes: 0, blocks: true };
-    Terminal::spawn(
-        command,
-        &spec,
-        Options { is_text: true, backlog, max_pending_input: usize::MAX },
-        announce,
-    )
-    .unwrap()
+const TEXT: Delivery = Delivery { is_text: true, backlog: None, ack_window: None };
+
+fn spawn(command: &Command) -> (Terminal, Consumer) {
+    let size = Size { cols: 80, rows: 24, ..Size::default() };
+    let spec = TerminalSpec { size, ..TerminalSpec::default() };
+    let options = Options { spec, max_pending_input: usize::MAX, delivery: TEXT };
+    let (terminal, subscriber) = Terminal::spawn(command, &options).unwrap();
+    (terminal, Consumer::new(subscriber))
 }
 
-struct Consumer(Terminal, mpsc::Receiver<()>);
+struct Consumer(Subscriber, mpsc::Receiver<()>);
 
 impl Consumer {
-    fn new(command: &Command) -> Self {
+    fn new(subscriber: Subscriber) -> Self {
         let (sender, receiver) = mpsc::channel();
-        let terminal = spawn(command, Box::new(move |_| sender.send(()).unwrap_or(())));
-        terminal.listen();
-        Self(terminal, receiver)
+        subscriber.announce_with(Arc::new(move |_| sender.send(()).unwrap_or(())));
+        Self(subscriber, receiver)
     }
 
     fn next(&self) -> Event {
@@ -61,29 +57,76 @@ impl Consumer {
 }
 
 #[test]
-fn input_comes_back_whole_and_then_the_exit() {
+fn input_comes_back_whole_to_every_subscriber_and_then_the_exit() {
     let text = "é語🦀.".repeat(30_000);
-    let consumer = Consumer::new(&sh("stty raw -echo; printf .; head -c 300000; exit 3"));
+    let (terminal, first) = spawn(&sh("stty raw -echo; printf .; head -c 300000; exit 3"));
+    first.next();
+    let second = Consumer::new(terminal.subscribe(TEXT));
+    terminal.write(text.clone().into_bytes(), InputKind::Other).unwrap();
+    let second = thread::spawn(move || second.finish());
+    let expected = (text, Exit::Exited(3));
+    assert!(first.finish() == expected && second.join().unwrap() == expected);
+    assert_eq!((terminal.lend_fd(), terminal.signal(libc::SIGKILL, Target::All)), (-1, Ok(false)));
+}
+
+#[test]
+fn a_subscriber_that_leaves_stops_holding_the_others_back() {
+    let (terminal, reader) = spawn(&sh("stty -echo; printf .; read go; head -c 1000000 /dev/zero"));
+    reader.next();
+    let idle = terminal.subscribe(TEXT);
+    idle.set_paused(0, true);
+    terminal.write(b"\r".into(), InputKind::Typing).unwrap();
+    let mut length = 0;
+    while length < CHUNK_LENGTH {
+        let Event::Data(chunk) = reader.next() else { panic!("the output ended early") };
+        length += chunk.len();
+    }
+    assert_eq!((length, idle.unread_length()), (CHUNK_LENGTH, CHUNK_LENGTH));
+    drop(idle);
+    assert_eq!(length + reader.finish().0.len(), 1_000_000);
+}
+
+#[test]
+fn writes_from_several_threads_never_split_one_another() {
+    const LENGTH: usize = 3000;
+    let (terminal, consumer) = spawn(&sh("stty raw -echo; printf .; head -c 360000"));
     consumer.next();
-    consumer.0.write(text.clone().into_bytes()).unwrap();
-    assert!(consumer.finish() == (text, Exit::Exited(3)));
-    assert_eq!((consumer.0.fd(), consumer.0.signal(libc::SIGKILL, Target::All)), (-1, Ok(false)));
+    let write_in_parts = |letter| {
+        for _ in 0..30 {
+            let mut write = terminal.begin_write(LENGTH, InputKind::Other).unwrap().unwrap();
+            for _ in 0..3 {
+                write.add(vec![letter; LENGTH / 3]);
+                thread::yield_now();
+            }
+        }
+    };
+    let (output, _) = thread::scope(|scope| {
+        for letter in *b"abcd" {
+            scope.spawn(move || write_in_parts(letter));
+        }
+        consumer.finish()
+    });
+    assert_eq!(output.len(), 360_000);
+    assert!(
+        output.as_bytes().chunks(LENGTH).all(|write| write.iter().all(|&byte| byte == write[0]))
+    );
 }
 
 #[test]
 fn a_failed_launch_is_an_exit_with_its_cause() {
-    let (_, exit) = Consumer::new(&Command { file: "/no/such/program".into(), ..sh("") }).finish();
-    assert_eq!(exit.shell_status(), 127);
+    let (_terminal, consumer) = spawn(&Command { file: "/no/such/program".into(), ..sh("") });
+    assert_eq!(consumer.finish().1.shell_status(), 127);
 }
 
 #[test]
 fn terminate_ends_what_it_can_see() {
-    let consumer = Consumer::new(&sh("trap '' HUP; sleep 100 & printf .; wait"));
+    let (terminal, consumer) = spawn(&sh("trap '' HUP; sleep 100 & printf .; wait"));
     consumer.next();
-    let child = consumer.0.child().unwrap();
-    assert_eq!((child.processes().unwrap().len(), child.ports()), (2, Ok(Vec::new())));
-    assert_eq!(consumer.0.foreground().unwrap().pid, consumer.0.pid());
-    block_on(consumer.0.terminate(libc::SIGHUP, Duration::from_millis(10)).unwrap());
+    let child = terminal.child().unwrap();
+    assert_eq!(block_on(terminal.processes()).unwrap().len(), 2);
+    assert_eq!(block_on(terminal.ports()), Ok(Vec::new()));
+    assert_eq!(terminal.foreground().unwrap().pid, terminal.pid());
+    block_on(terminal.terminate(libc::SIGHUP, Duration::from_millis(10)).unwrap());
     assert_eq!(
         (child.is_anyone_left(), consumer.finish().1),
         (Ok(false), Exit::Signaled(libc::SIGKILL))
@@ -92,20 +135,15 @@ fn terminate_ends_what_it_can_see() {
 
 #[test]
 fn a_panic_on_the_io_thread_ends_one_terminal_and_not_the_others() {
-    let bystander = Consumer::new(&sh("read line; exit 4"));
-    let (sender, receiver) = mpsc::channel::<()>();
-    let announce = move |_| {
-        let _ = sender.send(());
-        panic!("on purpose");
-    };
-    let victim = spawn(&sh("printf .; exec sleep 100"), Box::new(announce));
+    let (bystander, bystanders_consumer) = spawn(&sh("read line; exit 4"));
+    let (victim, consumer) = spawn(&sh("exec sleep 100"));
     let child = victim.child().unwrap();
-    victim.listen();
-    receiver.recv().unwrap();
+    consumer.0.announce_with(Arc::new(|_| panic!("on purpose")));
+    victim.write(b"echoed".into(), InputKind::Typing).unwrap();
     assert_eq!(block_on(child.exited()), Exit::Signaled(libc::SIGHUP));
 
-    bystander.0.write(b"\r".into()).unwrap();
-    assert_eq!(bystander.finish().1, Exit::Exited(4));
+    bystander.write(b"\r".into(), InputKind::Typing).unwrap();
+    assert_eq!(bystanders_consumer.finish().1, Exit::Exited(4));
 }
 
 #[test]

@@ -22,7 +22,7 @@ impl Drop for Master {
 }
 
 impl Master {
-    pub fn fd(&self) -> i32 {
+    pub fn lend_fd(&self) -> i32 {
         -1
     }
 
@@ -37,13 +37,8 @@ impl Master {
     /// Never called: see `UNREAD_ROOM`.
     pub fn stop_watching(&self) {}
 
-    /// Adds to `bytes`.
-    pub fn try_read(&self, bytes: &mut Vec<u8>, max_length: usize) -> io::Result<usize> {
-        let start = bytes.len();
-        bytes.resize(start + max_length, 0);
-        let result = self.output.try_read(&mut bytes[start..]);
-        bytes.truncate(start + result.as_ref().unwrap_or(&0));
-        result.inspect(|_| self.console.has_output.store(true, Relaxed))
+    pub fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.output.try_read(buffer).inspect(|_| self.console.has_output.store(true, Relaxed))
     }
 
     /// Reads are overlapped, so finding the pipe empty costs no system call.

@@ -1,4 +1,7 @@
 //! Input that the child has not had room for yet.
+//!
+//! A writer first reserves a place in the line, and puts its bytes just before that place. Nothing
+//! behind a place is written until the writer releases it, so no write is split by another.
 
 use std::collections::VecDeque;
 
@@ -9,84 +12,139 @@ const HIGH_WATER: usize = 64 * 1024;
 /// Small writes are joined up to this size, so that queued keystrokes cost about what they weigh.
 const JOINED_LENGTH: usize = 16 * 1024;
 
-pub struct Inbox {
-    pieces: VecDeque<Vec<u8>>,
-    /// How much of the first piece has been written.
-    written: usize,
-    length: usize,
-    limit: usize,
-    owes_drain: bool,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place(u64);
+
+enum Entry {
+    Bytes(Vec<u8>),
+    /// `unfilled` is how much its writer may still add.
+    Reserved {
+        place: Place,
+        unfilled: usize,
+    },
 }
 
-impl Inbox {
+pub struct InputQueue {
+    entries: VecDeque<Entry>,
+    /// How much of the first entry has been written.
+    written: usize,
+    /// The bytes that wait, and those that have been reserved and not yet added.
+    waiting: usize,
+    unfilled: usize,
+    limit: usize,
+    last_place: u64,
+    is_piled_up: bool,
+}
+
+impl InputQueue {
     pub fn new(limit: usize) -> Self {
-        Self { pieces: VecDeque::new(), written: 0, length: 0, limit, owes_drain: false }
+        let entries = VecDeque::new();
+        Self {
+            entries,
+            written: 0,
+            waiting: 0,
+            unfilled: 0,
+            limit,
+            last_place: 0,
+            is_piled_up: false,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.length == 0
+        self.entries.is_empty()
     }
 
-    pub fn room(&self) -> usize {
-        self.limit - self.length
+    /// The most that a write may hold.
+    fn room(&self) -> usize {
+        self.limit.saturating_sub(self.waiting + self.unfilled)
     }
 
-    pub fn check_room(&self, adding: usize) -> Result<()> {
-        let (waiting, limit) = (self.length, self.limit);
-        if adding > self.room() {
+    /// Whether writers should wait. Once true, it stays so until all has been written.
+    pub fn is_piled_up(&self) -> bool {
+        self.is_piled_up
+    }
+
+    pub fn reserve(&mut self, length: usize) -> Result<Place> {
+        if length > self.room() {
+            let (waiting, limit) = (self.waiting + self.unfilled, self.limit);
             return Err(Error::new(
                 "ERR_PTY_INPUT_FULL",
                 format!(
-                    "Writing {adding} bytes, with {waiting} still unread by the child, would exceed \
-                     maxPendingInput ({limit}). Wait for onDrain when write() returns false, or raise it."
+                    "Writing {length} bytes or more, with {waiting} still unread by the child, would \
+                     exceed maxPendingInput ({limit}). Wait for onDrain when write() returns false, or raise it."
                 ),
             ));
         }
-        Ok(())
+        self.last_place += 1;
+        self.unfilled += length;
+        let place = Place(self.last_place);
+        self.entries.push_back(Entry::Reserved { place, unfilled: length });
+        Ok(place)
     }
 
-    /// Queues `bytes`, less the `written` ones, which only an empty inbox can have let through.
-    pub fn push(&mut self, bytes: Vec<u8>, written: usize) {
-        self.length += bytes.len() - written;
+    pub fn is_first(&self, place: Place) -> bool {
+        self.position(place) == Some(0)
+    }
+
+    /// Queues `bytes`, less the `written` ones, which only the first place can have let through.
+    /// Returns false if the queue was cleared since the place was reserved.
+    pub fn fill(&mut self, place: Place, bytes: Vec<u8>, written: usize) -> bool {
+        let Some(at) = self.position(place) else { return false };
+        if let Entry::Reserved { unfilled, .. } = &mut self.entries[at] {
+            let used = bytes.len().min(*unfilled);
+            *unfilled -= used;
+            self.unfilled -= used;
+        }
+        if written == bytes.len() {
+            return true;
+        }
+        self.waiting += bytes.len() - written;
         self.written += written;
-        match self.pieces.back_mut() {
-            Some(last) if last.len() + bytes.len() <= JOINED_LENGTH => last.extend(bytes),
-            _ => self.pieces.push_back(bytes),
+        self.is_piled_up |= self.waiting >= HIGH_WATER.min(self.limit / 2);
+        match at.checked_sub(1).map(|before| &mut self.entries[before]) {
+            Some(Entry::Bytes(last)) if last.len() + bytes.len() <= JOINED_LENGTH => {
+                last.extend(bytes)
+            }
+            _ => self.entries.insert(at, Entry::Bytes(bytes)),
+        }
+        true
+    }
+
+    pub fn release(&mut self, place: Place) {
+        let entry = self.position(place).and_then(|at| self.entries.remove(at));
+        if let Some(Entry::Reserved { unfilled, .. }) = entry {
+            self.unfilled -= unfilled;
         }
     }
 
+    /// What may be written now.
     pub fn front(&self) -> &[u8] {
-        self.pieces.front().map_or(&[], |piece| &piece[self.written..])
+        match self.entries.front() {
+            Some(Entry::Bytes(bytes)) => &bytes[self.written..],
+            Some(Entry::Reserved { .. }) | None => &[],
+        }
     }
 
     /// Marks `count` bytes of `front()` as written.
     pub fn advance(&mut self, count: usize) {
         self.written += count;
-        self.length -= count;
-        if self.front().is_empty() {
-            self.pieces.pop_front();
+        self.waiting -= count;
+        if count > 0 && self.front().is_empty() {
+            self.entries.pop_front();
             self.written = 0;
         }
-    }
-
-    /// Whether the writer may go on. If not, it is owed a drain.
-    pub fn invites_more(&mut self) -> bool {
-        self.owes_drain |= self.length >= HIGH_WATER.min(self.limit / 2).max(1);
-        !self.owes_drain
-    }
-
-    pub fn is_drain_due(&self) -> bool {
-        self.owes_drain && self.is_empty()
-    }
-
-    pub fn take_drain(&mut self) -> bool {
-        let is_due = self.is_drain_due();
-        self.owes_drain &= !is_due;
-        is_due
+        self.is_piled_up &= self.waiting > 0;
     }
 
     pub fn clear(&mut self) {
-        *self = Self::new(self.limit);
+        *self = Self { last_place: self.last_place, ..Self::new(self.limit) };
+    }
+
+    /// From the back, where a place that is still being filled nearly always is.
+    fn position(&self, wanted: Place) -> Option<usize> {
+        let is_wanted =
+            |entry: &Entry| matches!(entry, Entry::Reserved { place, .. } if *place == wanted);
+        self.entries.iter().rposition(is_wanted)
     }
 }
 
@@ -97,46 +155,75 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
+    fn push(queue: &mut InputQueue, bytes: &[u8], written: usize) {
+        let place = queue.reserve(bytes.len() - written).unwrap();
+        queue.fill(place, bytes.into(), written);
+        queue.release(place);
+    }
+
     proptest! {
         #![proptest_config(seeded())]
 
+        /// Three writers add parts in any order, while the child reads any amounts.
         #[test]
-        fn partial_writes_keep_order(steps in prop::collection::vec((1..20_000usize, 0..20_000usize), 0..12)) {
-            let mut inbox = Inbox::new(usize::MAX);
-            let (mut sent, mut received) = (Vec::<u8>::new(), Vec::<u8>::new());
-            let mut write = |inbox: &mut Inbox, room: usize| {
-                let count = room.min(inbox.front().len());
-                received.extend(&inbox.front()[..count]);
-                inbox.advance(count);
+        fn writes_stay_whole_and_in_the_order_in_which_they_began(
+            steps in prop::collection::vec((0..3usize, 0..20_000usize, any::<bool>(), 0..20_000usize), 0..24),
+        ) {
+            let mut queue = InputQueue::new(usize::MAX);
+            let (mut writes, mut received) = (Vec::<Vec<u8>>::new(), Vec::<u8>::new());
+            let mut open: [Option<(Place, usize)>; 3] = [None; 3];
+            let mut read = |queue: &mut InputQueue, room: usize| {
+                let count = room.min(queue.front().len());
+                received.extend(&queue.front()[..count]);
+                queue.advance(count);
             };
-            for (index, (length, room)) in steps.into_iter().enumerate() {
-                let piece = vec![index as u8; length];
-                sent.extend(&piece);
-                inbox.push(piece, 0);
-                write(&mut inbox, room);
+            for (step, (writer, length, is_last, room)) in steps.into_iter().enumerate() {
+                let (place, index) = *open[writer].get_or_insert_with(|| {
+                    writes.push(Vec::new());
+                    (queue.reserve(1 << 20).unwrap(), writes.len() - 1)
+                });
+                writes[index].extend(vec![step as u8; length]);
+                queue.fill(place, vec![step as u8; length], 0);
+                if is_last {
+                    queue.release(place);
+                    open[writer] = None;
+                }
+                read(&mut queue, room);
             }
-            while !inbox.is_empty() {
-                write(&mut inbox, 4096);
+            open.into_iter().flatten().for_each(|(place, _)| queue.release(place));
+            while !queue.is_empty() {
+                read(&mut queue, 4096);
             }
-            prop_assert!(sent == received);
+            prop_assert!(writes.concat() == received);
+            prop_assert_eq!(queue.room(), usize::MAX);
         }
     }
 
     #[test]
-    fn only_unwritten_bytes_count_towards_the_limit() {
-        let mut inbox = Inbox::new(4);
-        inbox.push(b"..abc".into(), 2);
-        assert_eq!(inbox.check_room(1), Ok(()));
-        assert_eq!(inbox.check_room(2).unwrap_err().code, "ERR_PTY_INPUT_FULL");
-        assert_eq!(inbox.front(), b"abc");
+    fn unwritten_and_reserved_bytes_count_towards_the_limit() {
+        let mut queue = InputQueue::new(5);
+        push(&mut queue, b"..abc", 2);
+        assert!(queue.reserve(1).is_ok());
+        assert_eq!(queue.reserve(2).unwrap_err().code, "ERR_PTY_INPUT_FULL");
+        assert_eq!(queue.front(), b"abc");
     }
 
     #[test]
-    fn each_refusal_is_followed_by_one_drain() {
-        let mut inbox = Inbox::new(usize::MAX);
-        inbox.push(vec![0; HIGH_WATER], 0);
-        assert!(!inbox.invites_more() && !inbox.take_drain());
-        inbox.advance(HIGH_WATER);
-        assert!(inbox.take_drain() && !inbox.take_drain());
+    fn a_pile_lasts_until_all_of_it_is_written() {
+        let mut queue = InputQueue::new(usize::MAX);
+        push(&mut queue, &vec![0; HIGH_WATER], 0);
+        queue.advance(HIGH_WATER - 1);
+        assert!(queue.is_piled_up());
+        queue.advance(1);
+        assert!(!queue.is_piled_up());
+    }
+
+    #[test]
+    fn a_write_that_began_before_a_clear_adds_nothing_after_it() {
+        let mut queue = InputQueue::new(10);
+        let place = queue.reserve(5).unwrap();
+        queue.clear();
+        assert!(!queue.fill(place, b"late".into(), 0));
+        assert!(queue.is_empty() && queue.room() == 10);
     }
 }

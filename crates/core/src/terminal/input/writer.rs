@@ -1,4 +1,4 @@
-//! Moves input from the inbox to the terminal, without ever blocking or spinning.
+//! Moves input from the queue to the terminal, without ever blocking or spinning.
 
 use std::io;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::task::yield_now;
 use tokio::time::{sleep, timeout};
 
+use crate::reactor;
 use crate::sys::Master;
 use crate::terminal::state::{Shared, State};
 
@@ -18,8 +19,17 @@ pub fn write_some(master: &Master, bytes: &[u8]) -> io::Result<usize> {
     master.try_write(&bytes[..bytes.len().min(WRITE_LENGTH)])
 }
 
-/// Runs until the inbox is empty. Closing the terminal or the child's exit aborts it.
-pub async fn empty_inbox(shared: Arc<Shared>, master: Arc<Master>) {
+pub fn start_if_needed(shared: &Arc<Shared>, state: &mut State) {
+    if state.writer.is_none()
+        && !state.input.front().is_empty()
+        && let (Some(master), Ok(reactor)) = (state.live_master(), reactor::handle())
+    {
+        state.writer = Some(reactor.spawn(write_queued(Arc::clone(shared), master)).abort_handle());
+    }
+}
+
+/// Runs until nothing is left to write. Closing the terminal or the child's exit aborts it.
+async fn write_queued(shared: Arc<Shared>, master: Arc<Master>) {
     let room = master.watch_for_room();
     loop {
         match shared.update(|state| write_front(state, &master)) {
@@ -42,10 +52,10 @@ enum Progress {
 }
 
 fn write_front(state: &mut State, master: &Master) -> io::Result<Progress> {
-    let offered = state.inbox.front().len().min(WRITE_LENGTH);
-    let count = if offered > 0 { write_some(master, state.inbox.front())? } else { 0 };
-    state.inbox.advance(count);
-    if state.inbox.is_empty() {
+    let offered = state.input.front().len().min(WRITE_LENGTH);
+    let count = if offered > 0 { write_some(master, state.input.front())? } else { 0 };
+    state.input.advance(count);
+    if state.input.front().is_empty() {
         state.writer = None;
         return Ok(Progress::Done);
     }

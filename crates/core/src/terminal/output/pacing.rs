@@ -1,71 +1,221 @@
-//! Decides when output is handed over: at once while a terminal is quiet, in batches in a flood.
+//! Decides when a terminal is read, how much, and when its subscribers hear of it.
+//!
+//! Nothing here reads a clock or does I/O. The reader reports what happened and when, and is told
+//! what to do next. A terminal is in one of three modes:
+//!
+//! - Quiet: each read is delivered at once.
+//! - Flood: reads are gathered for a millisecond or two, so that subscribers wake less often. Floods
+//!   take turns on the I/O thread, so that none delays another terminal's echo.
+//! - Trickle: a flood of tiny writes. It is left to gather in the kernel and is read on a timer,
+//!   since a wake-up for every line would cost a third of a core.
 
-use std::future;
-use std::pin::Pin;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tokio::time::{Instant, Sleep, sleep};
+use crate::buffer_pool::CHUNK_LENGTH;
 
-use crate::sys;
-
-/// Output that follows a handover this closely continues a burst.
-const BURST_GAP: Duration = Duration::from_millis(1);
-/// A burst of this many handovers is a flood. An echo, a reply and a prompt stay below it.
-const FLOOD_HANDOVERS: u8 = 4;
-/// tokio rounds up to the next millisecond, so output is held for 1 to 2 ms.
-pub const HOLD: Duration = Duration::from_millis(1);
-/// This many reads, for less output than the OS could have held, make a flood a trickle.
+/// How long output is gathered. tokio rounds up to the next millisecond, so it is 1 to 2 ms.
+/// Output that follows a delivery more closely than this continues a burst.
+const HOLD: Duration = Duration::from_millis(1);
+/// A burst of this many deliveries is a flood. An echo, a reply and a prompt stay below it.
+const FLOOD_DELIVERIES: u8 = 4;
+/// A flood is delivered before its time once this much has gathered.
+const MAX_HELD_LENGTH: usize = 8 * CHUNK_LENGTH;
+/// This many reads, for less output than the kernel could have held, make a flood a trickle.
 const TRICKLE_READS: u8 = 8;
+/// After this many timed reads, go back to waiting on the descriptor. If the kernel's buffer is
+/// smaller than we think, a fast writer looks like a trickle, and timed reads would cap its speed.
+const TRICKLE_ROUNDS: u8 = 32;
 
-#[derive(Default)]
+/// For this long after an echo on any terminal, someone counts as typing.
+const TYPING_PAUSE: Duration = Duration::from_millis(500);
+/// Half of Linux's read buffer. A read that empties that buffer makes the next one sleep, blocking
+/// or not, until a kernel worker has refilled it, which takes long on a busy machine.
+pub const SHORT_READ_LENGTH: usize = 2048;
+const READS_PER_TURN: usize = 16;
+
+/// What the reader waits for before it reads again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wait {
+    Output,
+    /// If the time comes first, call `Pacer::hold_ended` and deliver.
+    OutputUntil(Instant),
+    /// Do not watch for output. At that time read what there is, call `Pacer::collected`, and deliver.
+    Time(Instant),
+}
+
+/// What one terminal may read before the I/O thread looks at the others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Turn {
+    pub reads: usize,
+    pub read_length: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Deliver,
+    Hold,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Mode {
+    /// Nothing is held.
+    Delivered,
+    Holding {
+        until: Instant,
+        reads: u8,
+        length: usize,
+    },
+    Trickling {
+        until: Instant,
+        rounds_left: u8,
+    },
+}
+
 pub struct Pacer {
-    last_handover: Option<Instant>,
+    mode: Mode,
+    /// How many deliveries have followed one another closely, and when the last one was.
     burst: u8,
-    reads_held: u8,
-    /// Runs while output is being held.
-    timer: Option<Pin<Box<Sleep>>>,
+    last_delivery: Option<Instant>,
+    /// How much output the kernel keeps without stalling the child. 0 if too little to be of use.
+    kernel_room: usize,
 }
 
 impl Pacer {
-    /// Whether output that has just been read should wait for more.
-    pub fn should_hold(&mut self) -> bool {
-        if self.timer.is_none() {
-            if self.last_handover.is_none_or(|last| last.elapsed() > BURST_GAP) {
-                self.burst = 0;
+    pub fn new(kernel_room: usize) -> Self {
+        Self { mode: Mode::Delivered, burst: 0, last_delivery: None, kernel_room }
+    }
+
+    pub fn wait(&self) -> Wait {
+        match self.mode {
+            Mode::Delivered => Wait::Output,
+            Mode::Holding { until, .. } => Wait::OutputUntil(until),
+            Mode::Trickling { until, .. } => Wait::Time(until),
+        }
+    }
+
+    /// A flood waits in line with the other floods for its turn. A quiet terminal does not.
+    pub fn is_flooding(&self) -> bool {
+        self.burst >= FLOOD_DELIVERIES
+    }
+
+    /// `last_echo` is that of any terminal.
+    pub fn turn(&self, last_echo: Option<Instant>, now: Instant) -> Turn {
+        if !self.is_flooding() {
+            Turn { reads: 1, read_length: usize::MAX }
+        } else if last_echo.is_some_and(|echo| now - echo < TYPING_PAUSE) && !crate::off("typing") {
+            Turn {
+                reads: 1,
+                read_length: if crate::off("short") { usize::MAX } else { SHORT_READ_LENGTH },
             }
-            if self.is_flooding() {
-                self.timer = Some(Box::pin(sleep(HOLD)));
+        } else {
+            Turn {
+                reads: if crate::off("long") { 1 } else { READS_PER_TURN },
+                read_length: usize::MAX,
             }
         }
-        self.reads_held = self.reads_held.saturating_add(1);
-        self.timer.is_some()
     }
 
-    /// The length below which a batch is part of a trickle, if the one being held is.
-    pub fn trickle_limit(&self, length_held: usize) -> Option<usize> {
-        sys::UNREAD_ROOM.filter(|&limit| self.reads_held >= TRICKLE_READS && length_held < limit)
+    /// `room` is how much more the subscribers can take after this read.
+    pub fn after_read(&mut self, count: usize, room: usize, now: Instant) -> Next {
+        let (until, reads, length) = match self.mode {
+            Mode::Holding { until, reads, length } => (until, reads, length),
+            Mode::Delivered | Mode::Trickling { .. } => {
+                if self.last_delivery.is_none_or(|last| now - last > HOLD) {
+                    self.burst = 0;
+                }
+                (now + HOLD, 0, 0)
+            }
+        };
+        let (reads, length) = (reads.saturating_add(1), length + count);
+        if self.is_flooding() && room > 0 && (length < MAX_HELD_LENGTH || crate::off("held")) {
+            self.mode = Mode::Holding { until, reads, length };
+            return Next::Hold;
+        }
+        self.delivered(now);
+        Next::Deliver
     }
 
-    pub fn end_burst(&mut self) {
+    /// Someone has typed, and is waiting for what comes next. Deliver what is held.
+    pub fn become_quiet(&mut self, now: Instant) {
+        self.delivered(now);
         self.burst = 0;
     }
 
-    pub fn is_flooding(&self) -> bool {
-        self.burst >= FLOOD_HANDOVERS
+    pub fn hold_ended(&mut self, room: usize, now: Instant) {
+        let is_trickle = matches!(self.mode, Mode::Holding { reads, length, .. }
+            if reads >= TRICKLE_READS && length < self.kernel_room)
+            && !crate::off("trickle");
+        self.trickle_for(if is_trickle { TRICKLE_ROUNDS } else { 0 }, room, now);
     }
 
-    /// Completes when held output has waited long enough.
-    pub async fn due(&mut self) {
-        match &mut self.timer {
-            Some(timer) => timer.await,
-            None => future::pending().await,
-        }
+    /// The most to read in one round of a trickle.
+    pub fn collection_length(&self) -> usize {
+        self.kernel_room
     }
 
-    pub fn handed_over(&mut self) {
-        self.timer = None;
-        self.reads_held = 0;
-        self.last_handover = Some(Instant::now());
+    /// The trickle goes on unless it has stopped, or has filled the kernel's buffer.
+    pub fn collected(&mut self, length: usize, room: usize, now: Instant) {
+        let rounds = match self.mode {
+            Mode::Trickling { rounds_left, .. } if (1..self.kernel_room).contains(&length) => {
+                rounds_left
+            }
+            _ => 0,
+        };
+        self.trickle_for(rounds, room, now);
+    }
+
+    /// The reader has delivered for a reason of its own.
+    pub fn delivered(&mut self, now: Instant) {
+        self.mode = Mode::Delivered;
+        self.last_delivery = Some(now);
         self.burst = self.burst.saturating_add(1);
     }
+
+    fn trickle_for(&mut self, rounds: u8, room: usize, now: Instant) {
+        self.delivered(now);
+        if rounds > 0 && room >= self.kernel_room {
+            self.mode = Mode::Trickling { until: now + HOLD, rounds_left: rounds - 1 };
+        }
+    }
 }
+
+/// How far reading may run ahead of one subscriber.
+///
+/// It may run as far as the subscriber has taken since it last paused. A fast one thus gets large
+/// batches, and a slow one has little to work through after a Ctrl-C.
+///
+/// A subscriber may also only queue what it takes, and work on it later, as xterm.js does. That shows
+/// as a thread that is busy with other things, and reading on meanwhile would make that queue grow
+/// without bound. So after a busy spell the limit starts again from one read's worth.
+#[derive(Debug, Default)]
+pub struct ReadAhead {
+    taken_since_pause: usize,
+    /// How long the subscriber's thread had gone without a busy spell, at its last take.
+    calm_for: Option<Duration>,
+}
+
+impl ReadAhead {
+    const AFTER_BUSY_SPELL: usize = 4096;
+    const DOUBLING_TIME: Duration = Duration::from_millis(2);
+    const AFTER_PAUSE: usize = 2 * CHUNK_LENGTH;
+    const MAX: usize = 16 * CHUNK_LENGTH;
+
+    pub fn after_take(&mut self, length: usize, busy_at: Option<Instant>, now: Instant) {
+        self.taken_since_pause = self.taken_since_pause.saturating_add(length);
+        self.calm_for = busy_at.map(|busy_at| now - busy_at).filter(|_| !crate::off("busy"));
+    }
+
+    pub fn after_pause(&mut self) {
+        self.taken_since_pause = 0;
+    }
+
+    pub fn limit(&self) -> usize {
+        let limit = self.taken_since_pause.clamp(Self::AFTER_PAUSE, Self::MAX);
+        let Some(calm_for) = self.calm_for else { return limit };
+        let doublings = calm_for.div_duration_f32(Self::DOUBLING_TIME) as u32;
+        limit.min(Self::AFTER_BUSY_SPELL.saturating_mul(2usize.saturating_pow(doublings)))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,159 +1,131 @@
-//! Output on its way from the child to the consumer: in order, and bounded.
-//!
-//! Until the first listener it is a backlog of undecoded bytes, so that its cap and its losses are
-//! counted in bytes and the encoding may still change.
+//! One subscriber's output that it has not taken yet, in the form in which it will take it.
 
 use std::collections::VecDeque;
+use std::mem;
 
-use super::batch::Form;
 use crate::buffer_pool::CHUNK_LENGTH;
 use crate::text::{self, Chunk};
 
-/// Reading runs as far ahead as the consumer has taken since it last paused, within these bounds.
-/// A fast one thus gets large batches, and a slow one has little to work through after a Ctrl-C.
-const MIN_READ_AHEAD: usize = 2 * CHUNK_LENGTH;
-const MAX_READ_AHEAD: usize = 16 * CHUNK_LENGTH;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Backlog {
-    pub bytes: usize,
-    /// Whether a full backlog stalls the child, rather than losing its oldest bytes.
-    pub blocks: bool,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Bytes,
+    /// Text that is still bytes, cut only between characters. A queue starts like this, so that a
+    /// backlog is measured in bytes, and the encoding can still change.
+    Undecoded,
+    /// Text, decoded as it is pushed. The kernel is refilling its buffer then, so it is nearly free.
+    Decoded,
 }
 
-pub struct Outbox {
+pub struct OutputQueue {
     chunks: VecDeque<Chunk>,
     length: usize,
-    /// `None` from the first listener on.
-    backlog: Option<Backlog>,
-    dropped_bytes: u64,
-    /// Whether the consumer has begun to take output, which settles the encoding for now.
-    started: bool,
-    pub is_text: bool,
-    is_paused: bool,
-    taken_since_pause: usize,
-    /// Once the child is gone a pause holds nothing back: the exit must not wait for a resume.
-    pub is_final: bool,
+    form: Form,
+    /// The first bytes of a character whose rest has not come.
+    unfinished: Vec<u8>,
 }
 
-impl Outbox {
-    pub fn new(backlog: Backlog, is_text: bool) -> Self {
-        Self {
-            chunks: VecDeque::new(),
-            length: 0,
-            backlog: Some(backlog),
-            dropped_bytes: 0,
-            started: false,
-            is_text,
-            is_paused: false,
-            taken_since_pause: 0,
-            is_final: false,
-        }
+impl OutputQueue {
+    pub fn new(is_text: bool) -> Self {
+        let form = if is_text { Form::Undecoded } else { Form::Bytes };
+        Self { chunks: VecDeque::new(), length: 0, form, unfinished: Vec::new() }
     }
 
-    pub fn listen(&mut self) {
-        self.backlog = None;
-    }
-
-    pub fn set_paused(&mut self, is_paused: bool) {
-        self.is_paused = is_paused;
-        if is_paused {
-            self.taken_since_pause = 0;
-        }
-    }
-
+    /// In the units of `Chunk::len`.
     pub fn length(&self) -> usize {
         self.length
     }
 
-    pub fn dropped_bytes(&self) -> u64 {
-        self.dropped_bytes
-    }
-
-    /// What the reader should push.
-    pub fn wanted_form(&self) -> Form {
-        match (self.is_text, self.started) {
-            (false, _) => Form::Bytes,
-            (true, false) => Form::Undecoded,
-            (true, true) => Form::Decoded,
-        }
-    }
-
-    /// How much more may be read before the child has to wait.
-    pub fn room(&self) -> usize {
-        let limit = match self.backlog {
-            Some(Backlog { bytes, blocks: true }) if !self.is_paused || bytes < CHUNK_LENGTH => {
-                bytes
+    pub fn push(&mut self, bytes: &[u8]) {
+        for piece in bytes.chunks(CHUNK_LENGTH / 2) {
+            if self.form == Form::Bytes {
+                self.append(piece);
+            } else if self.unfinished.is_empty() {
+                self.append_whole_characters(piece);
+            } else {
+                let joined = [&mem::take(&mut self.unfinished), piece].concat();
+                self.append_whole_characters(&joined);
             }
-            _ if self.is_paused => CHUNK_LENGTH,
-            Some(_) => usize::MAX,
-            None => self.taken_since_pause.clamp(MIN_READ_AHEAD, MAX_READ_AHEAD),
-        };
-        limit.saturating_sub(self.length)
+        }
     }
 
-    pub fn can_take(&self) -> bool {
-        self.length > 0 && self.backlog.is_none() && (self.is_final || !self.is_paused)
+    /// Stops waiting for the rest of a character.
+    pub fn finish(&mut self) {
+        let unfinished = mem::take(&mut self.unfinished);
+        self.append(&unfinished);
     }
 
-    pub fn push(&mut self, chunk: Chunk) {
-        if chunk.is_empty() {
-            return;
-        }
-        self.length += chunk.len();
-        let unmerged = match self.chunks.back_mut() {
-            Some(last) if last.len() + chunk.len() <= CHUNK_LENGTH => last.append(chunk),
-            _ => Some(chunk),
-        };
-        self.chunks.extend(unmerged);
-        if let Some(Backlog { bytes, blocks: false }) = self.backlog
-            && !self.is_paused
-        {
-            self.drop_oldest(bytes);
-        }
+    /// Passes output on as bytes from now on.
+    pub fn stop_decoding(&mut self) {
+        self.form = Form::Bytes;
+        self.finish();
     }
 
     /// The next chunk, cut to about `max_length`.
     pub fn take(&mut self, max_length: usize) -> Option<Chunk> {
-        if !self.can_take() {
-            return None;
-        }
-        self.started = true;
         let mut chunk = self.chunks.pop_front()?;
         self.length -= chunk.len();
-        if self.is_text
-            && let Chunk::Bytes(bytes) = chunk
-        {
-            chunk = Chunk::decode(bytes);
+        if self.form != Form::Bytes {
+            self.form = Form::Decoded;
+            if let Chunk::Bytes(bytes) = chunk {
+                chunk = Chunk::decode(bytes);
+            }
         }
         if let Some(rest) = chunk.split_off(max_length.max(1)) {
             self.length += rest.len();
             self.chunks.push_front(rest);
         }
-        self.taken_since_pause = self.taken_since_pause.saturating_add(chunk.len());
         Some(chunk)
     }
 
     pub fn clear(&mut self) {
-        self.chunks = VecDeque::new();
-        self.length = 0;
+        *self = Self { form: self.form, ..Self::new(false) };
     }
 
-    fn drop_oldest(&mut self, keep: usize) {
+    /// Cuts a backlog down to its newest `keep` bytes, or a few less to start with a whole
+    /// character. Returns how many were dropped.
+    pub fn drop_oldest(&mut self, keep: usize) -> usize {
+        let before = self.length;
         while self.length > keep
             && let Some(Chunk::Bytes(oldest)) = self.chunks.front_mut()
         {
             let mut cut = oldest.len().min(self.length - keep);
-            if self.is_text {
+            if self.form != Form::Bytes {
                 cut = text::next_boundary(oldest, cut);
             }
             oldest.drain(..cut);
             if oldest.is_empty() {
-                self.chunks.pop_front();
+                self.chunks.pop_front().into_iter().for_each(Chunk::recycle);
             }
             self.length -= cut;
-            self.dropped_bytes += cut as u64;
         }
+        before - self.length
+    }
+
+    fn append_whole_characters(&mut self, bytes: &[u8]) {
+        let (whole, rest) = bytes.split_at(text::complete_length(bytes));
+        self.append(whole);
+        self.unfinished.extend_from_slice(rest);
+    }
+
+    /// `bytes` must fit in one chunk.
+    fn append(&mut self, bytes: &[u8]) {
+        if bytes.is_empty() || self.append_to_newest(bytes) {
+            return;
+        }
+        self.chunks.push_back(match self.form {
+            Form::Bytes | Form::Undecoded => Chunk::Bytes(Vec::new()),
+            Form::Decoded if bytes.is_ascii() => Chunk::Ascii(Vec::new()),
+            Form::Decoded => Chunk::Utf16(Vec::new()),
+        });
+        self.append_to_newest(bytes);
+    }
+
+    fn append_to_newest(&mut self, bytes: &[u8]) -> bool {
+        let Some(newest) = self.chunks.back_mut() else { return false };
+        let (before, is_decoded) = (newest.len(), !matches!(newest, Chunk::Bytes(_)));
+        let is_added = is_decoded == (self.form == Form::Decoded) && newest.try_append(bytes);
+        self.length += newest.len() - before;
+        is_added
     }
 }
 
@@ -162,65 +134,61 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{seeded, text_of};
+    use crate::testing::{awkward_bytes, seeded, text_of};
 
-    fn outbox(bytes: usize, blocks: bool) -> Outbox {
-        Outbox::new(Backlog { bytes, blocks }, true)
-    }
-
-    fn take_all(outbox: &mut Outbox, max_length: usize) -> String {
-        outbox.listen();
-        std::iter::from_fn(|| outbox.take(max_length)).map(|chunk| text_of(&chunk)).collect()
+    fn take_all(queue: &mut OutputQueue, max_length: usize) -> Vec<Chunk> {
+        std::iter::from_fn(|| queue.take(max_length)).collect()
     }
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn the_backlog_keeps_the_newest_whole_characters(
+        fn chunks_are_bounded_and_decode_as_the_whole_does(
+            reads in prop::collection::vec((awkward_bytes(), 0..10usize, any::<bool>()), 0..12),
+        ) {
+            let (mut queue, mut whole, mut chunks) = (OutputQueue::new(true), Vec::new(), Vec::new());
+            for (mut read, padding, is_taken) in reads {
+                read.splice(..0, vec![b'a'; padding.saturating_sub(4) * CHUNK_LENGTH / 4]);
+                queue.push(&read);
+                whole.extend(read);
+                chunks.extend(is_taken.then(|| queue.take(usize::MAX)).flatten());
+            }
+            queue.finish();
+            chunks.extend(take_all(&mut queue, usize::MAX));
+            prop_assert_eq!(queue.length(), 0);
+            prop_assert!(chunks.iter().all(|chunk| (1..=CHUNK_LENGTH).contains(&chunk.len())));
+            prop_assert!(chunks.iter().map(text_of).collect::<String>() == String::from_utf8_lossy(&whole));
+        }
+
+        #[test]
+        fn a_backlog_keeps_the_newest_whole_characters(
             pieces in prop::collection::vec("[aé語🦀]{0,9}", 0..12),
             cap in 0..60usize,
             max_length in 1..9usize,
         ) {
-            let mut outbox = outbox(cap, false);
+            let (mut queue, mut dropped) = (OutputQueue::new(true), 0);
             for piece in &pieces {
-                outbox.push(Chunk::Bytes(piece.clone().into_bytes()));
+                queue.push(piece.as_bytes());
+                dropped += queue.drop_oldest(cap);
             }
-            let (all, kept) = (pieces.concat(), take_all(&mut outbox, max_length));
+            let all = pieces.concat();
+            let kept: String = take_all(&mut queue, max_length).iter().map(text_of).collect();
             prop_assert!(all.ends_with(&kept));
             prop_assert!(kept.len() <= cap && kept.len() + 3 >= cap.min(all.len()));
-            prop_assert_eq!(outbox.dropped_bytes(), (all.len() - kept.len()) as u64);
+            prop_assert_eq!(dropped, all.len() - kept.len());
         }
     }
 
     #[test]
-    fn a_blocking_backlog_runs_out_of_room_and_drops_nothing() {
-        let mut outbox = outbox(4, true);
-        outbox.push(Chunk::Bytes(b"abcdef".into()));
-        assert_eq!(outbox.room(), 0);
-        assert_eq!(take_all(&mut outbox, usize::MAX), "abcdef");
-    }
-
-    #[test]
-    fn reading_runs_far_ahead_only_of_a_consumer_that_keeps_up() {
-        let mut outbox = outbox(0, true);
-        outbox.listen();
-        assert_eq!(outbox.room(), MIN_READ_AHEAD);
-        outbox.push(Chunk::Ascii(vec![b'a'; 2 * MAX_READ_AHEAD]));
-        take_all(&mut outbox, CHUNK_LENGTH);
-        assert_eq!(outbox.room(), MAX_READ_AHEAD);
-        outbox.set_paused(true);
-        outbox.set_paused(false);
-        assert_eq!(outbox.room(), MIN_READ_AHEAD);
-    }
-
-    #[test]
-    fn a_pause_holds_output_back_only_while_the_child_lives() {
-        let mut outbox = outbox(2, false);
-        outbox.set_paused(true);
-        outbox.push(Chunk::Bytes(b"tail".into()));
-        assert_eq!(take_all(&mut outbox, usize::MAX), "");
-        outbox.is_final = true;
-        assert_eq!(take_all(&mut outbox, usize::MAX), "tail");
+    fn a_change_to_bytes_keeps_the_order_and_an_unfinished_character() {
+        let mut queue = OutputQueue::new(true);
+        queue.push(b"a");
+        queue.take(usize::MAX);
+        queue.push(b"\xC3\xA9\xC3");
+        queue.stop_decoding();
+        queue.push(b"\xA9");
+        let expected = [Chunk::Utf16(vec![0xE9]), Chunk::Bytes(b"\xC3\xA9".into())];
+        assert_eq!(take_all(&mut queue, usize::MAX), expected);
     }
 }

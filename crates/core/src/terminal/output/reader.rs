@@ -1,35 +1,43 @@
-//! The task that reads a terminal, decodes its output and fills the outbox.
+//! The task that reads a terminal's raw bytes and passes them to its subscribers.
+//!
+//! It does the I/O and keeps the time. When to read and when to deliver is decided in `pacing`.
 
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
 use std::sync::Arc;
-use std::time::Duration;
-use std::{io, mem};
+use std::time::{Duration, Instant};
+use std::{future, io, mem};
 
+use tokio::sync::Mutex;
 use tokio::task::yield_now;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Sleep, sleep_until, timeout, timeout_at};
 
-use super::batch::{Batch, Form, MIN_READ_LENGTH};
-use super::pacing::{HOLD, Pacer};
-use super::turn::{self, SHORT_READ_LENGTH, Turn};
-use crate::buffer_pool::CHUNK_LENGTH;
+use super::pacing::{Next, Pacer, SHORT_READ_LENGTH, Wait};
 use crate::sys::{self, Child, Master};
 use crate::terminal::state::Shared;
-use crate::text::Chunk;
 
 const READ_LENGTH: usize = 32 * 1024;
-/// A flood is handed over once this much has gathered, if the pacer has not called for it sooner.
-const BATCH_LENGTH: usize = 8 * CHUNK_LENGTH;
-/// A read this short, right after a write, is taken for all of the echo.
-const KEYSTROKE_LENGTH: usize = MIN_READ_LENGTH / 4;
-/// A trickle is then watched afresh, in case it is a flood that a smaller buffer holds back.
-const MAX_COLLECTIONS: usize = 32;
+/// A read this short, right after a keystroke, is taken for all of the echo.
+const ECHO_LENGTH: usize = 256;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
+/// Floods pass through here one at a time, and yield before they leave. The runtime thus looks for
+/// newly ready terminals after every flood's turn, and quiet ones wait for one turn at most.
+static FLOOD_LINE: Mutex<()> = Mutex::const_new(());
+
+thread_local! {
+    /// All terminals read into this one buffer, so that an idle one owns none.
+    static BUFFER: RefCell<Box<[u8]>> = RefCell::new(vec![0; READ_LENGTH].into());
+    static LAST_ECHO: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
 pub async fn read(shared: Arc<Shared>, master: Arc<Master>, child: Arc<Child>) {
-    let mut reader = Reader { shared, master, pacer: Pacer::default(), batch: Batch::default() };
+    let pacer = Pacer::new(sys::UNREAD_ROOM.unwrap_or(0));
+    let mut reader = Reader { shared, master, pacer, timer: Timer(None) };
     reader.follow(&child).await;
     if reader.is_open() {
         // Boxed, so that the many terminals that are not ending do not carry its state.
-        Box::pin(reader.drain()).await;
+        Box::pin(reader.read_tail()).await;
     }
 }
 
@@ -37,7 +45,14 @@ struct Reader {
     shared: Arc<Shared>,
     master: Arc<Master>,
     pacer: Pacer,
-    batch: Batch,
+    timer: Timer,
+}
+
+/// One read, and how things stood right after it.
+struct Read {
+    count: usize,
+    room: usize,
+    is_echo: bool,
 }
 
 /// However the reader ends, a panic included, the terminal closes and so hangs up on the child.
@@ -54,104 +69,110 @@ impl Reader {
 
     /// Reads until the child exits or the terminal is closed.
     async fn follow(&mut self, child: &Child) {
-        loop {
-            let room = {
-                let state = self.shared.state.lock();
-                if state.master.is_none() || state.has_child_exited {
-                    return;
+        while let Some((wait, room)) = self.prepare_to_wait() {
+            let (deadline, is_watching) = match wait {
+                Wait::Output => (None, room > 0),
+                Wait::OutputUntil(deadline) => (Some(deadline), room > 0),
+                Wait::Time(deadline) => {
+                    self.master.stop_watching();
+                    (Some(deadline), false)
                 }
-                state.outbox.room().saturating_sub(self.batch.length())
             };
-            if room == 0 && self.batch.length() > 0 {
-                self.hand_over();
-                continue;
-            }
             tokio::select! {
                 biased;
-                () = self.pacer.due() => {
-                    let trickle_limit = self.pacer.trickle_limit(self.batch.length());
-                    self.hand_over();
-                    if let Some(limit) = trickle_limit {
-                        Box::pin(self.collect_trickle(limit)).await;
-                    }
-                }
-                () = self.master.readable(), if room > 0 => self.take_turn(room).await,
-                () = self.shared.changed.notified() => {}
+                () = self.timer.reach(deadline) => self.at_deadline(wait, room),
+                () = self.master.readable(), if is_watching => self.take_turn(room).await,
+                () = self.shared.wake_reader.notified() => {}
                 () = child.stuck_in_exit(), if room == 0 => self.take_turn(READ_LENGTH).await,
             }
         }
     }
 
+    /// What to wait for, and how much the subscribers have room for. `None` if reading is over.
+    fn prepare_to_wait(&mut self) -> Option<(Wait, usize)> {
+        let mut state = self.shared.state.lock();
+        if state.master.is_none() || state.has_child_exited {
+            return None;
+        }
+        if state.expects_echo && matches!(self.pacer.wait(), Wait::Time(_)) {
+            self.pacer.become_quiet(Instant::now());
+        }
+        let (wait, room) = (self.pacer.wait(), state.subscriptions.room());
+        state.reader_needs_room = room == 0;
+        state.is_reader_on_timer = matches!(wait, Wait::Time(_));
+        Some((wait, room))
+    }
+
+    fn at_deadline(&mut self, wait: Wait, room: usize) {
+        match wait {
+            Wait::Time(_) => self.collect_trickle(room),
+            Wait::Output | Wait::OutputUntil(_) => self.pacer.hold_ended(room, Instant::now()),
+        }
+        self.deliver();
+    }
+
     async fn take_turn(&mut self, mut room: usize) {
-        let turn = Turn::wait(self.pacer.is_flooding()).await;
+        let place = if self.pacer.is_flooding() && !crate::off("line") {
+            Some(FLOOD_LINE.lock().await)
+        } else {
+            None
+        };
+        let turn = self.pacer.turn(LAST_ECHO.get(), Instant::now());
         for _ in 0..turn.reads {
             let wanted = room.min(turn.read_length);
-            let count = match self.read_once(wanted) {
-                Ok(count @ 1..) => count,
+            let read = match self.read_once(wanted) {
+                Ok(read) => read,
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
-                Ok(0) | Err(_) => {
-                    drop(turn);
+                Err(_) => {
+                    drop(place);
                     return Box::pin(self.wait_out_hang_up()).await;
                 }
             };
-            room -= count;
-            if mem::take(&mut self.shared.state.lock().expects_echo) {
-                if count < wanted.min(KEYSTROKE_LENGTH) {
+            if read.is_echo {
+                if read.count < wanted.min(ECHO_LENGTH) && !crate::off("assume") {
                     self.master.assume_empty();
                 }
-                self.hand_over();
-                self.pacer.end_burst();
-                return turn::note_echo();
+                return self.deliver_echo();
             }
-            if !self.pacer.should_hold() || room == 0 || self.batch.length() >= BATCH_LENGTH {
-                self.hand_over();
+            room = read.room;
+            if self.pacer.after_read(read.count, room, Instant::now()) == Next::Deliver {
+                self.deliver();
                 break;
             }
         }
         yield_now().await;
     }
 
-    /// Lets a trickle gather in the OS's buffer, for as long as it would have been held in ours.
-    /// A wake-up for every line would cost a third of a core, and slow the child too.
-    async fn collect_trickle(&mut self, limit: usize) {
-        for _ in 0..MAX_COLLECTIONS {
-            if !self.try_step_away(2 * limit) {
-                break;
+    fn collect_trickle(&mut self, mut room: usize) {
+        let (limit, mut length) = (self.pacer.collection_length(), 0);
+        while length < limit
+            && room > 0
+            && let Ok(read) = self.read_once(limit.min(room))
+        {
+            if read.is_echo {
+                return self.deliver_echo();
             }
-            self.master.stop_watching();
-            if timeout(HOLD, self.shared.changed.notified()).await.is_ok() {
-                break;
-            }
-            // A short read has emptied the buffer. Another would only chase the child.
-            while self.batch.length() < limit
-                && self.read_once(limit).is_ok_and(|count| count >= SHORT_READ_LENGTH)
-            {}
-            let length = self.batch.length();
-            self.hand_over();
-            if !(1..limit).contains(&length) {
+            (length, room) = (length + read.count, read.room);
+            // A short read has emptied the kernel's buffer. Another would only chase the child.
+            if read.count < SHORT_READ_LENGTH {
                 break;
             }
         }
-        self.shared.state.lock().is_reader_away = false;
-    }
-
-    fn try_step_away(&self, room_needed: usize) -> bool {
-        let mut state = self.shared.state.lock();
-        state.is_reader_away = !state.expects_echo && state.outbox.room() >= room_needed;
-        state.is_reader_away
+        self.pacer.collected(length, room, Instant::now());
     }
 
     /// Only the child's exit ends the output: it may yet open its terminal again.
     async fn wait_out_hang_up(&mut self) {
-        self.hand_over();
-        let _ = timeout(RETRY_INTERVAL, self.shared.changed.notified()).await;
+        self.pacer.delivered(Instant::now());
+        self.deliver();
+        let _ = timeout(RETRY_INTERVAL, self.shared.wake_reader.notified()).await;
     }
 
-    /// Reads what is left after the child's exit, whether or not the consumer has room.
+    /// Reads what is left after the child's exit, whether or not the subscribers have room.
     ///
     /// The child's own output is all in the OS's buffers by now, and no clock cuts it short.
     /// Only descendants that still hold the terminal are limited, in time and in bytes.
-    async fn drain(&mut self) {
+    async fn read_tail(&mut self) {
         let deadline = Instant::now() + sys::LINGER;
         self.master.release_child_side();
         let mut allowance = sys::MAX_TAIL_LENGTH;
@@ -159,42 +180,56 @@ impl Reader {
         let mut ends_to_see = 2;
         while ends_to_see > 0 && allowance > 0 && self.is_open() {
             match self.read_once(allowance) {
-                Ok(count @ 1..) => allowance -= count,
+                Ok(read) => allowance -= read.count,
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    self.hand_over();
+                    self.deliver();
                     if Instant::now() >= deadline {
                         break;
                     }
-                    let _ = timeout_at(deadline, self.master.readable()).await;
+                    let _ = timeout_at(deadline.into(), self.master.readable()).await;
                 }
-                Ok(0) | Err(_) => ends_to_see -= 1,
+                Err(_) => ends_to_see -= 1,
             }
         }
-        let rest = self.batch.finish(self.wanted_form());
-        self.push(rest);
     }
 
-    fn wanted_form(&self) -> Form {
-        self.shared.state.lock().outbox.wanted_form()
-    }
-
-    fn read_once(&mut self, max_length: usize) -> io::Result<usize> {
-        self.batch.fill(self.wanted_form(), |bytes, room| {
-            self.master.try_read(bytes, room.min(max_length).min(READ_LENGTH))
+    /// Reads into the subscribers' queues. The end of the output is an error like any other.
+    fn read_once(&self, max_length: usize) -> io::Result<Read> {
+        BUFFER.with_borrow_mut(|buffer| {
+            let count = self.master.try_read(&mut buffer[..max_length.min(READ_LENGTH)])?;
+            if count == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            let mut state = self.shared.state.lock();
+            if state.master.is_some() {
+                state.subscriptions.push(&buffer[..count]);
+            }
+            let is_echo = mem::take(&mut state.expects_echo);
+            Ok(Read { count, room: state.subscriptions.room(), is_echo })
         })
     }
 
-    fn hand_over(&mut self) {
-        let chunks = self.batch.take(self.wanted_form());
-        self.push(chunks);
-        self.pacer.handed_over();
+    fn deliver(&self) {
+        self.shared.update(|state| state.subscriptions.release());
     }
 
-    fn push(&self, chunks: Vec<Chunk>) {
-        self.shared.update(|state| {
-            if state.master.is_some() {
-                chunks.into_iter().for_each(|chunk| state.outbox.push(chunk));
-            }
-        });
+    fn deliver_echo(&mut self) {
+        self.deliver();
+        let now = Instant::now();
+        self.pacer.become_quiet(now);
+        LAST_ECHO.set(Some(now));
+    }
+}
+
+/// Keeps its `Sleep` for as long as the deadline stays the same, which in a flood is many reads.
+struct Timer(Option<Pin<Box<Sleep>>>);
+
+impl Timer {
+    async fn reach(&mut self, deadline: Option<Instant>) {
+        self.0.take_if(|sleep| Some(sleep.deadline().into_std()) != deadline);
+        match deadline {
+            Some(time) => self.0.get_or_insert_with(|| Box::pin(sleep_until(time.into()))).await,
+            None => future::pending().await,
+        }
     }
 }

@@ -1,0 +1,102 @@
+'use strict';
+// A reader that has gone holds nothing back, and one that is busy is not outrun.
+
+const { Writable } = require('node:stream');
+const { setImmediate } = require('node:timers/promises');
+const { assert, test, spawn, sh, once, until, inHost, MiB } = require('../support');
+
+const flood = (options) => sh(`head -c ${8 * MiB} /dev/zero`, options);
+const stuck = () => new Writable({ highWaterMark: 1, write() {} });
+
+const WAYS_TO_LEAVE = {
+  'a stream that an earlier listener destroys'(pty) {
+    pty.onData(
+      (chunk) => stream.readableLength + chunk.length >= stream.readableHighWaterMark && stream.destroy(),
+    );
+    const stream = pty.stream();
+  },
+  'a stream that its own listener destroys'(pty) {
+    const stream = pty.stream().on('data', () => stream.pause().destroy());
+  },
+  'an iterator that is left before its first chunk': (pty) => pty[Symbol.asyncIterator]().return(),
+  async 'a pipe whose destination is destroyed'(pty) {
+    const destination = pty.pipe(stuck());
+    await until(() => destination.writableLength > 0);
+    destination.destroy();
+  },
+  'a pipe whose destination fails': (pty) =>
+    pty.pipe(
+      new Writable({ write: (_chunk, _encoding, done) => done(new Error('full')) }).on('error', () => {}),
+    ),
+  async 'a pipe to a destination that was closed already'(pty) {
+    const destination = stuck().destroy();
+    await setImmediate();
+    pty.pipe(destination);
+  },
+  'a pipe that is undone': (pty) => pty._socket.unpipe(pty.pipe(stuck())),
+};
+for (const [what, leave] of Object.entries(WAYS_TO_LEAVE)) {
+  test(`${what} holds nothing back`, async () => {
+    const pty = flood({ backlog: { overflow: 'block' } });
+    await leave(pty);
+    assert.equal((await pty.exited).exitCode, 0);
+  });
+}
+
+test('an iterator that was dropped holds nothing back once it is collected', () => {
+  const body = async (pty) => {
+    const terminal = pty.spawn('head', ['-c', '8000000', '/dev/zero']);
+    await terminal[Symbol.asyncIterator]().next();
+    const timer = setInterval(globalThis.gc, 10);
+    const { exitCode } = await terminal.exited;
+    clearInterval(timer);
+    return exitCode;
+  };
+  assert.equal(inHost(body), 0);
+});
+
+const ackWindow = { high: 10_000, low: 2_000 };
+
+test('a full ackWindow opens when its last reader goes, and is whole for the next', async () => {
+  const pty = sh(`head -c ${MiB} /dev/zero; printf END; read go; exec yes`, { ackWindow });
+  const ended = pty.waitFor('END');
+  let received = 0;
+  const count = (chunk) => (received += chunk.length);
+  const first = pty.onData(count);
+  await until(() => received === ackWindow.high);
+  first.dispose();
+  await ended;
+  pty.onData(count);
+  pty.write('\r');
+  await until(() => received === 2 * ackWindow.high);
+  await sh('echo').exited;
+  assert.equal(received, 2 * ackWindow.high);
+});
+
+for (const encoding of ['hex', 'utf16le']) {
+  test(`the ackWindow counts what the listener sees, in ${encoding} too`, async () => {
+    const pty = flood({ ackWindow: { high: 100_000, low: 0 }, encoding });
+    let unacknowledged = 0;
+    pty.onData((chunk) => {
+      if ((unacknowledged += chunk.length) < 100_000) return;
+      pty.ack(unacknowledged);
+      unacknowledged = 0;
+    });
+    assert.equal((await pty.exited).exitCode, 0);
+  });
+}
+
+test('a consumer that queues its work for later is not outrun', async () => {
+  const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  const pty = spawn('sh', ['-c', 'stty raw; exec cat /dev/zero']);
+  let [queued, peak, slices] = [0, 0, 0];
+  pty.onData((chunk) => (peak = Math.max(peak, (queued += chunk.length))));
+  await once(pty.onData);
+  // As xterm.js does: slices of 12 ms, in each of which it gets through so much.
+  while (slices++ < 100) {
+    await setImmediate();
+    block(12);
+    queued = Math.max(0, queued - 32 * 1024);
+  }
+  assert.ok(peak < 3 * MiB, `${peak} bytes waited`);
+});

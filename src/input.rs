@@ -1,0 +1,74 @@
+//! Copies JavaScript's strings and bytes into a terminal's input.
+//!
+//! A write is all or nothing. So its size is checked, and all its memory is reserved, before any of
+//! it is copied. It is then copied in slices: the child can read the first while the others are still
+//! on their way, and each is freed once it has been read.
+
+use ferropty_core::terminal::{InputKind, Terminal, Write};
+use ferropty_core::{Error, Result};
+use napi::sys::napi_get_value_string_utf8;
+use napi::{Env, JsString, JsValue, check_status};
+
+use crate::values::OrThrow;
+
+const SLICE_LENGTH: usize = 512 * 1024;
+const MAX_BYTES_PER_UNIT: usize = 3;
+/// Anything longer is taken for a paste.
+const MAX_TYPED_LENGTH: usize = 1024;
+
+pub fn write_bytes(terminal: &Terminal, bytes: &[u8]) -> Result<bool> {
+    let slices = bytes.chunks(SLICE_LENGTH);
+    let Some((mut write, buffers)) =
+        begin(terminal, &slices.clone().map(<[u8]>::len).collect::<Vec<_>>())?
+    else {
+        return Ok(false);
+    };
+    for (slice, mut buffer) in slices.zip(buffers) {
+        buffer.extend_from_slice(slice);
+        write.add(buffer);
+    }
+    Ok(write.finish())
+}
+
+/// JavaScript does the slicing, since Node-API can copy only from the start of a string.
+pub fn write_text(env: &Env, terminal: &Terminal, slices: &[JsString<'_>]) -> napi::Result<bool> {
+    let lengths = |measure: fn(&JsString<'_>) -> napi::Result<usize>| {
+        slices.iter().map(measure).collect::<napi::Result<Vec<_>>>()
+    };
+    // Counting the bytes would double the cost of a paste, so it is done only if the worst case
+    // does not fit. Reserved pages that stay untouched cost nothing.
+    let begun =
+        match begin(terminal, &lengths(|slice| Ok(slice.utf16_len()? * MAX_BYTES_PER_UNIT))?) {
+            Ok(begun) => begun,
+            Err(_) => begin(terminal, &lengths(|slice| slice.utf8_len())?).or_throw(env)?,
+        };
+    let Some((mut write, buffers)) = begun else { return Ok(false) };
+    for (slice, mut buffer) in slices.iter().zip(buffers) {
+        let (start, capacity, mut length) = (buffer.as_mut_ptr().cast(), buffer.capacity(), 0);
+        // SAFETY: both handles are valid during this call, and the buffer has that capacity.
+        check_status!(unsafe {
+            napi_get_value_string_utf8(env.raw(), slice.raw(), start, capacity, &mut length)
+        })?;
+        // SAFETY: that many bytes were just written.
+        unsafe { buffer.set_len(length) };
+        buffer.shrink_to_fit();
+        write.add(buffer);
+    }
+    Ok(write.finish())
+}
+
+/// The write, and an empty buffer for each length. `None` if the child is gone.
+fn begin(terminal: &Terminal, lengths: &[usize]) -> Result<Option<(Write, Vec<Vec<u8>>)>> {
+    let total = lengths.iter().sum();
+    let kind = if total <= MAX_TYPED_LENGTH { InputKind::Typing } else { InputKind::Other };
+    let Some(write) = terminal.begin_write(total, kind)? else { return Ok(None) };
+    let reserve = |length: &usize| {
+        let mut buffer = Vec::new();
+        // The engine ends a string with a NUL.
+        buffer.try_reserve_exact(length + 1).map(|()| buffer)
+    };
+    match lengths.iter().map(reserve).collect() {
+        Ok(buffers) => Ok(Some((write, buffers))),
+        Err(_) => Err(Error::out_of_memory(&format!("a write of {total} bytes"))),
+    }
+}
