@@ -1,93 +1,153 @@
 //! A threadsafe function that can be replaced, and that is safe to call while its environment ends.
 
-// napi deprecates `refer` and `unref`, but has no other way to keep the loop alive only at times.
-#![allow(deprecated)]
-
 use std::ffi::c_void;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::Arc;
 
 use ferropty_core::Lock;
-use napi::bindgen_prelude::{FnArgs, Function};
-use napi::sys::{napi_add_env_cleanup_hook, napi_remove_env_cleanup_hook};
-use napi::threadsafe_function::ThreadsafeFunctionCallMode::NonBlocking;
-use napi::threadsafe_function::{ThreadsafeFunction, UnknownReturnValue};
-use napi::{Env, Status, check_status};
+use napi::bindgen_prelude::{Function, ToNapiValue};
+use napi::{Env, JsValue, check_status};
+use napi_sys::{
+    ThreadsafeFunctionCallMode, ThreadsafeFunctionReleaseMode, napi_add_env_cleanup_hook,
+    napi_call_function, napi_call_threadsafe_function, napi_create_threadsafe_function, napi_env,
+    napi_fatal_exception, napi_get_and_clear_last_exception, napi_ref_threadsafe_function,
+    napi_release_threadsafe_function, napi_remove_env_cleanup_hook, napi_threadsafe_function,
+    napi_unref_threadsafe_function, napi_value,
+};
 
 use crate::values::News;
 
-type Arguments = FnArgs<(f64, Option<News>)>;
-type MakeArguments = Box<dyn FnOnce() -> (f64, Option<News>) + Send>;
-type Connection =
-    ThreadsafeFunction<MakeArguments, UnknownReturnValue, Arguments, Status, false, true>;
+/// Whoever has a bell. Both `answer` and `after_answer` run on the JavaScript thread.
+pub trait Owner: Send + Sync + 'static {
+    fn bell(&self) -> &Bell;
+    /// The arguments of the call.
+    fn answer(&self, ring: usize) -> (f64, Option<News>);
+    fn after_answer(&self, ring: usize);
+}
 
 /// It is rung under this lock, and emptied before the environment ends, because before Node 24.14 a
 /// call that races with the teardown is a use after free.
-///
-/// While there is a connection there is also a cleanup hook, which owns one reference to the bell.
 #[derive(Default)]
 pub struct Bell(Lock<Option<Connection>>);
 
+/// While there is one, there is also a cleanup hook for it.
+struct Connection(napi_threadsafe_function);
+
+// SAFETY: a threadsafe function may be called and released on any thread.
+unsafe impl Send for Connection {}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        // SAFETY: we are its one user, and the hook drops us before Node can free it.
+        unsafe { napi_release_threadsafe_function(self.0, ThreadsafeFunctionReleaseMode::release) };
+    }
+}
+
 impl Bell {
-    pub fn connect(
-        self: &Arc<Self>,
-        env: &Env,
-        function: &Function<'_, Arguments, UnknownReturnValue>,
-    ) -> napi::Result<()> {
-        let builder = function.build_threadsafe_function::<MakeArguments>().weak();
-        let connection = builder.build_callback(|call| Ok(Arguments::from((call.value)())))?;
-        self.disconnect(env);
-        // Hooks run newest first, so this one runs before Node frees the function. napi's own wrapper
-        // would leak a little each time that a hook is removed.
-        let reference = Arc::into_raw(Arc::clone(self)).cast_mut().cast();
-        // SAFETY: `env` is this thread's, and the hook is given the reference that it expects.
-        check_status!(unsafe {
-            napi_add_env_cleanup_hook(env.raw(), Some(on_teardown), reference)
-        })?;
-        *self.0.lock() = Some(connection);
-        Ok(())
-    }
-
-    pub fn disconnect(self: &Arc<Self>, env: &Env) {
-        if self.0.lock().take().is_some() {
-            let reference = Arc::as_ptr(self);
-            // SAFETY: `env` is this thread's, and `connect` added this very hook.
-            unsafe {
-                napi_remove_env_cleanup_hook(
-                    env.raw(),
-                    Some(on_teardown),
-                    reference.cast_mut().cast(),
-                )
-            };
-            // SAFETY: the hook owned this reference, and will now never run.
-            unsafe { Arc::decrement_strong_count(reference) };
-        }
-    }
-
-    /// Both closures run on the JavaScript thread: one just before the call, and one just after.
-    pub fn ring(
-        &self,
-        arguments: impl FnOnce() -> (f64, Option<News>) + Send + 'static,
-        after: impl FnOnce() + Send + 'static,
-    ) {
-        if let Some(connection) = &*self.0.lock() {
-            connection.call_with_return_value(Box::new(arguments), NonBlocking, move |call, _| {
-                after();
-                call.map(drop)
-            });
+    pub fn ring(&self, ring: usize) {
+        if let Some(Connection(function)) = *self.0.lock() {
+            let (data, mode) =
+                (without_provenance_mut(ring), ThreadsafeFunctionCallMode::nonblocking);
+            // SAFETY: the function lives while it is under this lock. `data` is only a number.
+            unsafe { napi_call_threadsafe_function(function, data, mode) };
         }
     }
 
     pub fn keep_alive(&self, env: &Env, is_wanted: bool) -> napi::Result<()> {
-        match &mut *self.0.lock() {
-            Some(connection) if is_wanted => connection.refer(env),
-            Some(connection) => connection.unref(env),
-            None => Ok(()),
-        }
+        let Some(Connection(function)) = *self.0.lock() else { return Ok(()) };
+        let set =
+            if is_wanted { napi_ref_threadsafe_function } else { napi_unref_threadsafe_function };
+        // SAFETY: this is the function's own thread, and no other thread releases it.
+        check_status!(unsafe { set(env.raw(), function) })
     }
 }
 
-unsafe extern "C" fn on_teardown(reference: *mut c_void) {
-    // SAFETY: this is the reference that `connect` gave the hook, which runs once.
-    let bell = unsafe { Arc::from_raw(reference.cast::<Bell>()) };
-    bell.0.lock().take();
+/// Replaces any earlier function. The new one keeps the event loop alive.
+pub fn connect<O: Owner>(env: &Env, owner: &Arc<O>, function: &Function<'_>) -> napi::Result<()> {
+    let (name, mut made) = (env.create_string("FERROPTY_DOORBELL")?.raw(), null_mut());
+    let (function, shared) = (function.raw(), Arc::as_ptr(owner).cast_mut().cast());
+    let (finalize, call) = (Some(finalize::<O> as _), Some(call::<O> as _));
+    // SAFETY: the handles are valid during this call, and both callbacks expect an `O`.
+    check_status!(unsafe {
+        napi_create_threadsafe_function(
+            env.raw(),
+            function,
+            null_mut(),
+            name,
+            0,
+            1,
+            shared,
+            finalize,
+            shared,
+            call,
+            &mut made,
+        )
+    })?;
+    // The function owns this reference until `finalize`.
+    let _ = Arc::into_raw(Arc::clone(owner));
+    let connection = Connection(made);
+    disconnect(env, owner);
+    // SAFETY: hooks run newest first, so this one runs before the function, and its owner, are freed.
+    check_status!(unsafe { napi_add_env_cleanup_hook(env.raw(), Some(on_teardown::<O>), shared) })?;
+    *owner.bell().0.lock() = Some(connection);
+    Ok(())
+}
+
+pub fn disconnect<O: Owner>(env: &Env, owner: &Arc<O>) {
+    if owner.bell().0.lock().take().is_some() {
+        let shared = Arc::as_ptr(owner).cast_mut().cast();
+        // SAFETY: `env` is this thread's, and `connect` added this very hook.
+        unsafe { napi_remove_env_cleanup_hook(env.raw(), Some(on_teardown::<O>), shared) };
+    }
+}
+
+unsafe extern "C" fn on_teardown<O: Owner>(owner: *mut c_void) {
+    // SAFETY: see where the hook is added.
+    unsafe { &*owner.cast::<O>() }.bell().0.lock().take();
+}
+
+unsafe extern "C" fn finalize<O: Owner>(_env: napi_env, owner: *mut c_void, _hint: *mut c_void) {
+    // SAFETY: this is the reference that `connect` set aside, and this runs once.
+    drop(unsafe { Arc::from_raw(owner.cast::<O>()) });
+}
+
+unsafe extern "C" fn call<O: Owner>(
+    env: napi_env,
+    function: napi_value,
+    owner: *mut c_void,
+    ring: *mut c_void,
+) {
+    // Rings that were never answered are passed in like this, possibly after `finalize`.
+    if env.is_null() || function.is_null() {
+        return;
+    }
+    // SAFETY: the function keeps a reference to its owner.
+    let owner = unsafe { &*owner.cast::<O>() };
+    // A panic must neither reach Node nor leave the bell silent.
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| {
+        call_javascript(&Env::from_raw(env), function, owner.answer(ring.addr()))
+    }));
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| owner.after_answer(ring.addr())));
+}
+
+/// It fails only while the environment ends, or if the function throws.
+fn call_javascript(
+    env: &Env,
+    function: napi_value,
+    (id, news): (f64, Option<News>),
+) -> napi::Result<()> {
+    let arguments = [id.into_unknown(env)?.raw(), news.into_unknown(env)?.raw()];
+    let (this, mut result) = (().into_unknown(env)?.raw(), null_mut());
+    // SAFETY: all these handles are valid during this callback.
+    let status = unsafe {
+        napi_call_function(env.raw(), this, function, 2, arguments.as_ptr(), &mut result)
+    };
+    if status == napi_sys::Status::napi_pending_exception {
+        // SAFETY: as above.
+        check_status!(unsafe { napi_get_and_clear_last_exception(env.raw(), &mut result) })?;
+        // SAFETY: as above. This raises `uncaughtException`.
+        check_status!(unsafe { napi_fatal_exception(env.raw(), result) })?;
+    }
+    Ok(())
 }

@@ -7,23 +7,23 @@
 //! have had their time slice, the bell stays silent until JavaScript has let the event loop go round.
 
 use std::collections::VecDeque;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ferropty_core::Lock;
 use ferropty_core::terminal::{Announce, Events};
 use napi::Env;
-use napi::bindgen_prelude::{FnArgs, Function, retain_current_module_for_unload_safety};
-use napi::threadsafe_function::UnknownReturnValue;
+use napi::bindgen_prelude::{Function, retain_current_module_for_unload_safety};
 use napi_derive::napi;
 
-use crate::bell::Bell;
+use crate::bell::{self, Bell};
 use crate::values::News;
 
 const TIME_SLICE: Duration = Duration::from_millis(2);
 /// A ring that waits this long shows that the thread is busy with work other than our listeners.
 const LATE: Duration = Duration::from_millis(5);
+/// All other rings are numbered from 1.
+const SLICE_OVER: usize = 0;
 
 enum Source {
     Subscriber(Events),
@@ -39,7 +39,7 @@ struct Queue {
     slice_began: Option<Instant>,
     busy_at: Option<Instant>,
     /// Only the newest ring counts, so that one made in case another was lost does no harm.
-    newest_ring: u64,
+    newest_ring: usize,
 }
 
 impl Queue {
@@ -58,12 +58,12 @@ impl Queue {
 /// Two locks, because a ring can hand this core to the JavaScript thread, which wants the queue.
 struct Shared {
     queue: Lock<Queue>,
-    bell: Arc<Bell>,
+    bell: Bell,
 }
 
 impl Shared {
     /// Changes the queue, and rings if the bell is then armed and somebody waits.
-    fn update(self: &Arc<Self>, change: impl FnOnce(&mut Queue)) {
+    fn update(&self, change: impl FnOnce(&mut Queue)) {
         let mut queue = self.queue.lock();
         change(&mut queue);
         if queue.waiting.is_empty() || queue.silent_since.is_some() {
@@ -73,11 +73,19 @@ impl Shared {
         queue.newest_ring += 1;
         let ring = queue.newest_ring;
         drop(queue);
-        let (before, after) = (Arc::clone(self), Arc::clone(self));
-        self.bell.ring(move || before.answer(ring), move || after.after_answer(ring));
+        self.bell.ring(ring);
+    }
+}
+
+impl bell::Owner for Shared {
+    fn bell(&self) -> &Bell {
+        &self.bell
     }
 
-    fn answer(&self, ring: u64) -> (f64, Option<News>) {
+    fn answer(&self, ring: usize) -> (f64, Option<News>) {
+        if ring == SLICE_OVER {
+            return (0.0, Some(News::SliceOver));
+        }
         let (mut queue, now) = (self.queue.lock(), Instant::now());
         if ring != queue.newest_ring {
             return (0.0, None);
@@ -90,15 +98,11 @@ impl Shared {
         match next {
             None => (0.0, None),
             Some((id, Source::Job)) => (id, Some(News::JobDone)),
-            Some((id, Source::Subscriber(events))) => {
-                // napi does not catch panics here, as it does in exports.
-                let take = AssertUnwindSafe(|| events.take(busy_at).map(News::from));
-                (id, panic::catch_unwind(take).unwrap_or_default())
-            }
+            Some((id, Source::Subscriber(events))) => (id, events.take(busy_at).map(News::from)),
         }
     }
 
-    fn after_answer(self: &Arc<Self>, ring: u64) {
+    fn after_answer(&self, ring: usize) {
         let (mut queue, now) = (self.queue.lock(), Instant::now());
         if ring != queue.newest_ring {
             return;
@@ -106,7 +110,7 @@ impl Shared {
         if queue.slice_began.is_some_and(|began| now - began > TIME_SLICE) {
             queue.silent_since = Some(now);
             drop(queue);
-            self.bell.ring(|| (0.0, Some(News::SliceOver)), || {});
+            self.bell.ring(SLICE_OVER);
         } else {
             drop(queue);
             self.update(|queue| queue.silent_since = None);
@@ -126,18 +130,14 @@ impl Doorbell {
     pub fn new() -> Self {
         // Node would unload this library with its last worker, while the I/O thread still runs it.
         retain_current_module_for_unload_safety();
-        Self { shared: Arc::new(Shared { queue: Lock::default(), bell: Arc::default() }) }
+        Self { shared: Arc::new(Shared { queue: Lock::default(), bell: Bell::default() }) }
     }
 
     /// Has rings call `onRing`, in the async context of this call, in place of any earlier function.
     /// `news` is null if there turned out to be none.
     #[napi(catch_unwind, ts_args_type = "onRing: (id: number, news: News | null) => void")]
-    pub fn connect(
-        &self,
-        env: Env,
-        on_ring: Function<'_, FnArgs<(f64, Option<News>)>, UnknownReturnValue>,
-    ) -> napi::Result<()> {
-        self.shared.bell.connect(&env, &on_ring)?;
+    pub fn connect(&self, env: Env, on_ring: Function<'_>) -> napi::Result<()> {
+        bell::connect(&env, &self.shared, &on_ring)?;
         // A ring for the function before may have been lost.
         self.shared.update(|queue| queue.silent_since = None);
         Ok(())
@@ -146,7 +146,7 @@ impl Doorbell {
     /// Lets go of the function, and of all that it keeps alive.
     #[napi(catch_unwind)]
     pub fn disconnect(&self, env: Env) {
-        self.shared.bell.disconnect(&env);
+        bell::disconnect(&env, &self.shared);
     }
 
     /// After `sliceOver`, once the event loop has gone round.
@@ -155,7 +155,7 @@ impl Doorbell {
         self.shared.update(Queue::rearm);
     }
 
-    /// Whether the connected function keeps the event loop alive. At first it does not.
+    /// Whether the connected function keeps the event loop alive. At first it does.
     #[napi(catch_unwind)]
     pub fn keep_alive(&self, env: Env, is_wanted: bool) -> napi::Result<()> {
         self.shared.bell.keep_alive(&env, is_wanted)

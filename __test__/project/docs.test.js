@@ -48,7 +48,9 @@ test('every relative link leads to a file', () => {
 test('every error code in the source is in the manual, and no other', () => {
   const codesIn = (files) =>
     [...new Set(files.flatMap((file) => read(file).match(/ERR_PTY_[A-Z_]+/g) ?? []))].sort();
-  const sources = ['lib', 'src', 'crates/core/src'].flatMap(filesIn).filter((name) => /\.(js|rs)$/.test(name));
+  const sources = ['lib', 'src', 'crates/core/src']
+    .flatMap(filesIn)
+    .filter((name) => /\.(js|rs)$/.test(name));
   assert.deepEqual(codesIn(['docs/errors.md']), codesIn(sources));
 });
 

@@ -93,6 +93,14 @@ function scratchFile(name, content, options) {
   return file;
 }
 
+/** A folder with the built package's `lib` and `build`, from which it loads afresh. */
+function copyOfPackage() {
+  const copy = scratch();
+  for (const name of ['lib', 'build'])
+    fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
+  return copy;
+}
+
 /** Text in which any gap, repeat or swap shows, with no newline for a terminal to translate. */
 const counting = (length) =>
   Array.from({ length: Math.ceil(length / 8) }, (_, at) => `${at}`.padEnd(8, '.'))
@@ -159,6 +167,7 @@ module.exports = {
   until,
   scratch,
   scratchFile,
+  copyOfPackage,
   counting,
   collectGarbage,
   inWorker,

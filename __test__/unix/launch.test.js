@@ -14,6 +14,7 @@ const {
   finish,
   outputOf,
   scratchFile,
+  copyOfPackage,
   inHost,
   refuses,
   MiB,
@@ -314,9 +315,7 @@ test('a helper that cannot be run costs only time', () => {
     fs.rmSync,
     (file) => fs.writeFileSync(file, '#!/bin/sh\nexit 9'),
   ]) {
-    const copy = scratchFile('package');
-    for (const name of ['lib', 'build'])
-      fs.cpSync(path.join(__dirname, '../..', name), path.join(copy, name), { recursive: true });
+    const copy = copyOfPackage();
     damage(path.join(copy, 'build/Release/spawn-helper'));
     const body = async (_, copy, require) =>
       require(`${copy}/lib`).spawn('sh', ['-c', 'echo up >/dev/tty']).waitFor('up');

@@ -1,12 +1,11 @@
 'use strict';
 // A host that has lost its directory, its files or its memory gets clear errors, and lives on.
 
-const fs = require('node:fs');
 const path = require('node:path');
 const {
   assert,
   ferropty,
-  root,
+  copyOfPackage,
   test,
   needs,
   sh,
@@ -47,9 +46,6 @@ test('a relative cwd gives an absolute PWD', async () => {
 });
 
 test('once loaded, the package needs none of its files', () => {
-  const copy = scratch();
-  for (const name of ['lib', 'build'])
-    fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
   const body = async (_, copy, require) => {
     const pty = require(`${copy}/lib`);
     require('node:fs').rmSync(copy, { recursive: true });
@@ -60,7 +56,7 @@ test('once loaded, the package needs none of its files', () => {
     const count = await require('node:stream/consumers').text(terminal.stream());
     return [count.trim(), pty.runSync('echo', ['ran']).stdout];
   };
-  assert.deepEqual(inHost(body, { data: copy }), ['2000000', 'ran\n']);
+  assert.deepEqual(inHost(body, { data: copyOfPackage() }), ['2000000', 'ran\n']);
 });
 
 test('a detached buffer is refused by name', async () => {

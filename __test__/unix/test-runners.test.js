@@ -1,7 +1,7 @@
 'use strict';
 // Test runners fake the timers, count open handles, and load each file into a realm of its own.
 
-const { assert, root, test, inHost } = require('../support');
+const { assert, root, test, copyOfPackage, inHost } = require('../support');
 
 test('fake timers wedge nothing, even if they were on as the package loaded', () => {
   const body = async (_, root, require) => {
@@ -18,12 +18,13 @@ test('fake timers wedge nothing, even if they were on as the package loaded', ()
 });
 
 test('no async resource is left open once the terminals and runs have ended', () => {
-  const body = async (pty, _, require) => {
+  const body = async (_, copy, require) => {
     const open = new Map();
     const init = (id, type) => /PROMISE|TickObject|Immediate/.test(type) || open.set(id, type);
     require('node:async_hooks')
       .createHook({ init, destroy: (id) => open.delete(id) })
       .enable();
+    const pty = require(`${copy}/lib`);
     const terminal = pty.spawn('cat');
     await Promise.all([pty.run('true'), terminal.processes()]);
     const whileLive = open.size;
@@ -32,7 +33,7 @@ test('no async resource is left open once the terminals and runs have ended', ()
     for (let turn = 0; turn < 10; turn++) await new Promise(setImmediate);
     return [whileLive > 0, [...open.values()]];
   };
-  assert.deepEqual(inHost(body), [true, []]);
+  assert.deepEqual(inHost(body, { data: copyOfPackage() }), [true, []]);
 });
 
 test("a launch's async context is freed at its exit, while later terminals live on", () => {
