@@ -53,8 +53,18 @@ impl Screen {
     }
 
     /// Takes output, which may be cut anywhere.
-    pub fn feed(&mut self, bytes: &[u8], observer: &mut impl Observer) {
-        self.stream.feed(bytes, &mut self.terminal, observer);
+    pub fn feed(&mut self, mut bytes: &[u8], observer: &mut impl Observer) {
+        while !bytes.is_empty() {
+            bytes = &bytes[self.feed_for_a_turn(bytes, observer)..];
+        }
+    }
+
+    /// As `feed`, but returns how many bytes it took, which is at least one if there are any.
+    ///
+    /// A few sequences rewrite a whole screen in three or four bytes, so that 4 KiB of them can
+    /// take seconds on the largest. This stops after a few milliseconds, for a shared thread's sake.
+    pub fn feed_for_a_turn(&mut self, bytes: &[u8], observer: &mut impl Observer) -> usize {
+        self.stream.feed(bytes, &mut self.terminal, observer)
     }
 
     /// Ends the output: releases what is held back, and abandons an unfinished sequence.

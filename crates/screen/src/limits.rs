@@ -20,6 +20,8 @@ pub const MAX_STRING_BYTES: usize = 64 * KIB;
 pub const MAX_PARAMS: usize = 32;
 /// Repetitions by one REP. Programs use it within a row.
 pub const MAX_REPEAT: usize = 4096;
+/// `feed_for_a_turn` stops once sequences have rewritten this many cells.
+pub const MAX_CELLS_PER_TURN: usize = 128 * 1024;
 
 /// A longer title or notification text is cut, and a longer link or directory is ignored.
 pub const MAX_TEXT_BYTES: usize = 4 * KIB;

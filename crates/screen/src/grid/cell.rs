@@ -81,17 +81,37 @@ impl Cell {
         }
     }
 
-    /// Zero exactly when the cell has `style`, and is blank or holds one ASCII character.
-    /// Results can be combined with `|`, to test many cells without a branch.
+    /// How many of `cells` at the start are each one ASCII character in `style`, to a multiple of 8.
     #[inline(always)]
-    pub fn unlike_ascii_in(self, style: Style) -> u64 {
-        (self.look ^ style.look) | (self.extra ^ style.extra) & !0x7f
+    pub fn count_ascii(cells: &[Self], style: Style) -> usize {
+        // Less 1, an ASCII code keeps to seven bits and a blank does not. (No cell holds U+0080.)
+        let first = [style.look, style.extra + 1];
+        let is_ascii = |stride: &&[Self; 8]| {
+            let mut differences = [0; 2];
+            for cell in *stride {
+                differences[0] |= cell.look.wrapping_sub(first[0]);
+                differences[1] |= cell.extra.wrapping_sub(first[1]);
+            }
+            differences[0] | differences[1] >> 7 == 0
+        };
+        8 * cells.as_chunks().0.iter().take_while(is_ascii).count()
     }
 
-    /// The character of a cell that is known to hold ASCII, or 0 for a blank.
+    /// The character of a cell that is known to hold ASCII.
     #[inline(always)]
     pub fn ascii(self) -> u8 {
         self.extra as u8
+    }
+
+    /// The character of a cell that has `style` and holds just one, narrow or wide.
+    #[inline(always)]
+    pub fn plain_character(self, style: Style) -> Option<char> {
+        let code = (self.extra ^ style.extra) & !WIDE;
+        if self.look != style.look || code == 0 {
+            None
+        } else {
+            char::from_u32(code.try_into().ok()?)
+        }
     }
 
     /// An id in the pool of clusters, or 0.

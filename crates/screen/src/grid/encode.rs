@@ -8,8 +8,7 @@ use crate::emit::Emit;
 use crate::limits::MAX_ROW_LINK_BYTES;
 use crate::style::{Ink, Style};
 
-/// Plain text is tested this many cells at a time.
-const STRIDE: usize = 8;
+const RUN_BYTES: usize = 64;
 
 /// What can be known of an encoded row without reading it.
 #[derive(Clone, Copy)]
@@ -38,11 +37,9 @@ pub fn encode(row: &Row, cols: usize, pools: &Pools, out: &mut Vec<u8>) -> Shape
             cells = &cells[stored..];
             let is_last = cells.is_empty() && (row.cells.len() == cols || row.fill == Ink::DEFAULT);
             encoder.blanks(cell.style().background(), stored, is_last);
-        } else if cell.unlike_ascii_in(encoder.pen) == 0 {
-            cells = &cells[encoder.ascii(cells)..];
         } else {
             encoder.cell(*cell);
-            cells = rest;
+            cells = encoder.run(rest);
         }
     }
     if row.fill != Ink::DEFAULT && row.cells.len() < cols {
@@ -69,29 +66,26 @@ struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    /// Writes the ASCII in the pen's style that `cells` starts with, and returns its length.
-    #[inline(always)]
-    fn ascii(&mut self, cells: &[Cell]) -> usize {
+    /// Writes plain characters in the pen's style from the start of `cells`. Returns the rest.
+    #[inline(never)]
+    fn run<'a>(&mut self, cells: &'a [Cell]) -> &'a [Cell] {
         let pen = self.pen;
+        let (ascii, mut cells) = cells.split_at(Cell::count_ascii(cells, pen));
+        self.out.extend(ascii.iter().map(|cell| cell.ascii()));
+
+        // On the stack, a byte costs no check of the vector's capacity.
+        let mut gathered = [0; RUN_BYTES];
         let mut length = 0;
-        for stride in cells.as_chunks::<STRIDE>().0 {
-            let bytes = stride.map(Cell::ascii);
-            if stride.iter().fold(0, |unlike, cell| unlike | cell.unlike_ascii_in(pen)) != 0
-                || has_zero(bytes)
-            {
+        while let ([cell, rest @ ..], Some(room)) = (cells, gathered.get_mut(length..length + 4)) {
+            if let Some(c) = cell.plain_character(pen) {
+                length += c.encode_utf8(room).len();
+            } else if !cell.is_tail() {
                 break;
             }
-            self.out.extend_from_slice(&bytes);
-            length += STRIDE;
+            cells = rest;
         }
-        for cell in &cells[length..] {
-            if cell.unlike_ascii_in(pen) != 0 || cell.ascii() == 0 {
-                break;
-            }
-            self.out.push(cell.ascii());
-            length += 1;
-        }
-        length
+        self.out.extend_from_slice(&gathered[..length]);
+        cells
     }
 
     #[inline(always)]
@@ -144,10 +138,4 @@ impl Encoder<'_> {
         }
         self.pen = style;
     }
-}
-
-#[inline(always)]
-fn has_zero(ascii: [u8; STRIDE]) -> bool {
-    const ONES: u64 = u64::MAX / 0xff;
-    u64::from_ne_bytes(ascii).wrapping_sub(ONES) & (0x80 * ONES) != 0
 }

@@ -123,7 +123,11 @@ impl Row {
         if x >= self.cells.len() && background == self.fill {
             return;
         }
-        self.split_wide(x, background);
+        if self.get(x).is_tail() {
+            // The half that moves keeps its colour.
+            self.cells[x] = Cell::blank(self.cells[x].style().background());
+            self.cells[x - 1] = Cell::blank(background);
+        }
         self.split_wide(cols - count, background);
         self.cells.truncate(cols - count);
         self.store(x);

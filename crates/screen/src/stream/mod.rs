@@ -12,7 +12,7 @@ pub use params::Params;
 use parser::{ESC, Step};
 pub use parser::{Parser, Terminator};
 
-use crate::limits::MAX_QUERY_BYTES;
+use crate::limits::{MAX_CELLS_PER_TURN, MAX_QUERY_BYTES};
 use crate::observer::{Effect, Event, Observer};
 use crate::terminal::Terminal;
 use crate::unicode::{self, Decoded};
@@ -81,8 +81,16 @@ impl Stream {
         }
     }
 
-    pub fn feed(&mut self, bytes: &[u8], terminal: &mut Terminal, observer: &mut impl Observer) {
+    /// Returns how many bytes it took: all, unless the turn's work is done first.
+    pub fn feed(
+        &mut self,
+        bytes: &[u8],
+        terminal: &mut Terminal,
+        observer: &mut impl Observer,
+    ) -> usize {
+        terminal.cells_rewritten = 0;
         let mut joined = mem::take(&mut self.held);
+        let were_held = joined.len();
         let bytes = if joined.is_empty() {
             bytes
         } else {
@@ -100,10 +108,11 @@ impl Stream {
         }
         let kept_from = if may_be_query { pass.start } else { pass.at };
         pass.report_output(kept_from);
-        self.held = bytes[kept_from..].to_vec();
+        self.held = pass.bytes[kept_from..].to_vec();
         self.held_parsed = pass.at - kept_from;
         self.loose_end =
             self.loose_end.filter(|end| end.at == kept_from).map(|end| LooseEnd { at: 0, ..end });
+        pass.bytes.len() - were_held
     }
 
     pub fn finish(&mut self, terminal: &mut Terminal, observer: &mut impl Observer) {
@@ -192,13 +201,15 @@ impl Stream {
             Step::String(terminator) => terminal.string(&self.parser, terminator),
             _ => None,
         };
-        if effect.is_none() && step == Step::Csi {
-            terminal.forget_last_character();
-        } else {
-            self.conclude(step, effect, terminal, pass);
+        match (step, effect) {
+            (Step::Csi, None) => terminal.forget_last_character(),
+            (_, effect) => self.conclude(step, effect, terminal, pass),
         }
         self.postponed.clear();
         self.is_passing = false;
+        if terminal.cells_rewritten > MAX_CELLS_PER_TURN {
+            pass.bytes = &pass.bytes[..pass.at];
+        }
         true
     }
 

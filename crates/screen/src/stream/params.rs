@@ -52,13 +52,18 @@ impl Params {
         &self.values[..(self.current + 1).min(MAX_PARAMS)]
     }
 
+    #[inline]
+    pub fn has_colons(&self) -> bool {
+        self.after_colon != 0
+    }
+
     /// The values that colons attach to the one at `index` of `values`.
     #[inline]
     pub fn attached_to(&self, index: usize) -> &[u16] {
-        match (self.after_colon >> (index + 1)).trailing_ones() as usize {
-            0 => &[],
-            count => &self.values[index + 1..][..count],
+        if !self.has_colons() {
+            return &[];
         }
+        &self.values[index + 1..][..(self.after_colon >> (index + 1)).trailing_ones() as usize]
     }
 
     /// The parameters, without what colons attach to them.

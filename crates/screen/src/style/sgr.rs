@@ -117,6 +117,9 @@ impl Style {
 #[inline]
 fn extended_color(params: &Params, at: usize) -> (Option<Ink>, usize) {
     let rest = &params.values()[at + 1..];
+    if let (&[2, red, green, blue, ..], false) = (rest, params.has_colons()) {
+        return (Some(Ink::from_bytes([Ink::TRUE, red as u8, green as u8, blue as u8])), 5);
+    }
     let with_colons = match params.attached_to(at).len() {
         0 => params.attached_to(at + 1).len() + usize::from(!params.attached_to(at + 1).is_empty()),
         attached => attached,

@@ -54,6 +54,7 @@ impl Terminal {
     fn erase(&mut self, y: usize, columns: Range<usize>, is_selective: bool) -> &mut Row {
         let row = &mut self.grid.rows[y];
         if is_selective {
+            self.cells_rewritten += row.cells().len();
             row.erase_unprotected(columns, self.grid.cols, self.pen.background());
         } else {
             row.erase(columns, self.grid.cols, self.pen.background());
@@ -74,6 +75,7 @@ impl Terminal {
             for row in self.grid.rows.range_mut(self.grid.top..=self.grid.bottom) {
                 shift(row, x % self.grid.cols, count, self.grid.cols, self.pen.background());
                 row.is_wrapped = false;
+                self.cells_rewritten += self.grid.cols;
             }
         }
     }
@@ -101,6 +103,7 @@ impl Terminal {
         for row in self.grid.rows.range_mut(self.grid.y..) {
             row.clear(Ink::DEFAULT);
             row.write_ascii(0, &text, self.pen.with_link(0));
+            self.cells_rewritten += text.len();
         }
     }
 }

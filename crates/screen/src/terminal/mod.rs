@@ -40,6 +40,8 @@ pub struct Terminal {
     /// The width of the character just printed, which a mark would join and REP would repeat.
     /// It is 0 once anything else has happened.
     last_width: usize,
+    /// Counts the work of the sequences that can rewrite far more cells than they have bytes.
+    pub cells_rewritten: usize,
     modes: Modes,
     colors: Colors,
     labels: Labels,
@@ -68,6 +70,7 @@ impl Terminal {
             pen: Style::DEFAULT,
             charsets: Charsets::default(),
             last_width: 0,
+            cells_rewritten: 0,
             modes: Modes::default(),
             colors: Colors::new(settings.foreground, settings.background),
             labels: Labels::default(),
@@ -92,7 +95,9 @@ impl Terminal {
     fn reset(&mut self) {
         let settings = Settings { scrollback: self.scrollback, ..Settings::default() };
         let old = mem::replace(self, Self::new(self.grid.cols, self.grid.height, settings));
-        (self.colors, self.labels) = (old.colors, old.labels);
+        (self.colors, self.labels, self.cells_rewritten) =
+            (old.colors, old.labels, old.cells_rewritten);
+        self.labels.pushed_titles.clear();
     }
 
     /// DECSTR.

@@ -9,51 +9,59 @@ use crate::unicode::{self, Decoded};
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 impl Terminal {
-    /// Prints the printable characters that `bytes` starts with, and returns their length.
-    #[inline]
+    /// Prints some of the text that `bytes` starts with, and returns its length: 0 if there is none.
+    #[inline(always)]
     pub fn print(&mut self, bytes: &[u8]) -> usize {
         let is_ordinary = self.charsets.is_ascii() && !self.modes.has(Mode::Insert);
+        match if is_ordinary { self.print_within_row(bytes) } else { 0 } {
+            0 => self.print_first(bytes),
+            length => length,
+        }
+    }
+
+    /// The usual case: prints up to the end of the row, or to the first combining mark.
+    #[inline(never)]
+    fn print_within_row(&mut self, bytes: &[u8]) -> usize {
+        let (mut x, cols, pen, mut last_width) =
+            (self.grid.x, self.grid.cols, self.pen, self.last_width);
+        let row = self.grid.cursor_row();
         let mut rest = bytes;
         while let Some(&byte) = rest.first() {
-            let length = if byte.is_ascii() {
-                if !unicode::is_printable_ascii(byte) {
-                    break;
-                }
-                if is_ordinary { self.print_ascii(rest) } else { self.print_translated(byte) }
+            if unicode::is_printable_ascii(byte) && x < cols {
+                let text;
+                (text, rest) = rest
+                    .split_at(unicode::printable_ascii_length(&rest[..rest.len().min(cols - x)]));
+                row.write_ascii(x, text, pen);
+                (x, last_width) = (x + text.len(), 1);
+            } else if !byte.is_ascii()
+                && let Decoded::Char(c, length) = unicode::decode(rest)
+                // The C1 controls and the byte order mark have no width either.
+                && let width @ 1.. = unicode::width(c)
+                && x + width <= cols
+            {
+                row.write(x, Cell::new(c, width, pen));
+                (x, last_width, rest) = (x + width, width, &rest[length..]);
             } else {
-                match unicode::decode(rest) {
-                    Decoded::Char(c @ '\u{a0}'.., length) if c != BYTE_ORDER_MARK => {
-                        self.print_char(c);
-                        length
-                    }
-                    _ => break,
-                }
-            };
-            rest = &rest[length..];
+                break;
+            }
         }
+        (self.grid.x, self.last_width) = (x, last_width);
         bytes.len() - rest.len()
     }
 
-    /// Prints as much ASCII as the row has room for, and at least one character.
-    #[inline(always)]
-    fn print_ascii(&mut self, bytes: &[u8]) -> usize {
-        if self.grid.x == self.grid.cols {
-            self.wrap();
-        }
-        let x = self.grid.x;
-        let length = unicode::printable_ascii_length(&bytes[..bytes.len().min(self.grid.cols - x)]);
-        self.grid.cursor_row().write_ascii(x, &bytes[..length], self.pen);
-        (self.grid.x, self.last_width) = (x + length, 1);
+    #[inline(never)]
+    fn print_first(&mut self, bytes: &[u8]) -> usize {
+        let (c, length) = match bytes.first() {
+            Some(&byte) if unicode::is_printable_ascii(byte) => (self.charsets.translate(byte), 1),
+            _ => match unicode::decode(bytes) {
+                Decoded::Char(c @ '\u{a0}'.., length) if c != BYTE_ORDER_MARK => (c, length),
+                _ => return 0,
+            },
+        };
+        self.print_char(c);
         length
     }
 
-    #[inline(never)]
-    fn print_translated(&mut self, ascii: u8) -> usize {
-        self.print_char(self.charsets.translate(ascii));
-        1
-    }
-
-    #[inline(always)]
     pub fn print_char(&mut self, c: char) {
         match unicode::width(c) {
             0 => self.print_mark(c),
@@ -122,7 +130,9 @@ impl Terminal {
         let width = self.last_width;
         if width > 0 {
             let cell = self.grid.rows[self.grid.y].get(self.grid.x - width);
-            (0..count.min(MAX_REPEAT)).for_each(|_| self.put(cell, width));
+            let count = count.min(MAX_REPEAT);
+            (0..count).for_each(|_| self.put(cell, width));
+            self.cells_rewritten += count * width;
         }
     }
 }

@@ -49,11 +49,18 @@ impl Terminal {
         let y = grid.y - if self.modes.has(Mode::Origin) { grid.top } else { 0 };
         let mut pen = Style::DEFAULT;
         if self.last_width == 0 && grid.x == grid.cols {
-            // Printing the last cell again leaves the wrap pending. A blank there becomes a space.
+            // Printing the last cell again leaves the wrap pending.
             let x = grid.cols - 1 - usize::from(row.get(grid.cols - 1).is_tail());
             let cell = row.get(x);
             self.change_pen(&mut pen, cell.style(), out.move_to(x, y));
-            out.text(&if cell.is_blank() { " ".into() } else { cell.text(&self.pools.clusters) });
+            if !cell.is_blank() {
+                out.text(&cell.text(&self.pools.clusters));
+            } else if (0..x).all(|x| row.get(x) == cell) {
+                out.text(" \x1b[1K");
+            } else {
+                // Nothing erases just this cell and keeps the wrap, so a space has to do.
+                out.text(" ");
+            }
         } else {
             out.move_to(grid.x - self.last_width, y);
         }

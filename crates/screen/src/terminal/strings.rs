@@ -110,7 +110,7 @@ fn cut(text: &str) -> &str {
 #[derive(Default)]
 pub struct Labels {
     pub title: String,
-    pushed_titles: Vec<String>,
+    pub pushed_titles: Vec<String>,
     pub directory: Option<String>,
     /// As it came, host and all, for snapshots.
     directory_url: String,

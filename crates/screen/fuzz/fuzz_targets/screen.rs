@@ -1,0 +1,36 @@
+//! Checks the screen's promises on any bytes. From `crates/screen`:
+//!
+//! ```sh
+//! RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none screen -- -dict=fuzz/sequences.dict -max_len=400
+//! ```
+
+#![no_main]
+
+#[path = "../../tests/screen/promises.rs"]
+mod promises;
+#[path = "../../tests/screen/recorder.rs"]
+mod recorder;
+
+/// In the input, this and the byte after it stand for a resize. It is never part of UTF-8.
+const RESIZE: u8 = 0xfe;
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let &[first_size, scrollback, cut, ref rest @ ..] = input else { return };
+    let size = |byte: u8| (2 + u16::from(byte % 32), 1 + u16::from(byte / 32));
+    let mut pieces = rest.split(|&byte| byte == RESIZE);
+    let mut output = pieces.next().unwrap_or_default().to_vec();
+    let mut past = Vec::new();
+    for (&byte, next) in pieces.filter_map(<[u8]>::split_first) {
+        past.push((std::mem::replace(&mut output, next.to_vec()), size(byte)));
+    }
+    let case = promises::Case {
+        scrollback: usize::from(scrollback % 32),
+        size: size(first_size),
+        past,
+        output,
+        cut: cut.into(),
+    };
+    case.any_split_gives_the_same_result();
+    case.leaving_out_queries_changes_nothing();
+    case.a_view_can_join_at_any_byte();
+});

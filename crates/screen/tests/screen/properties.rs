@@ -1,0 +1,64 @@
+//! The promises, on random output. Seeded, so that a failure repeats.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::promises::Case;
+
+/// Separated by `|`. In both, `^` stands for ESC.
+const SEQUENCES: &str = "^7|^8|^D|^E|^H|^M|^=|^c|^#8|^(0|^(B|^)0|^n|\x0e|\x0f|^[!p|^[1\"q|^[3 q|^[>1u|^[<u|^[=5u|^[>4;2m|\
+    ^[m|^[1;31m|^[44m|^[4:3m|^[58;5;9m|^[38;2;1;2;3m|^[2;4r|^[r|^[2;3H|^[4h|^[4l|^[20h|^[?6h|^[?6l|^[?7l|^[?7h|^[?45h|\
+    ^[?47h|^[?47l|^[?1049h|^[?1049l|^[?1;25;1002;1006;2004h|^[?25l|^[22t|^[23t|^]2;tïtle\x07|^]7;file:///a^\\|\
+    ^]8;id=1;a;b^\\|^]8;;\x07|^[6n|^[c|^]11;?\x07|^]4;1;#123;2;?^\\|^P$qm^\\|^_Ga=q^\\|^]52;c;?\x07";
+const FRAGMENTS: &str =
+    "^|^[|^]|^P|^_|^\\|^[6|^]2;|^]10;?|^P$q|;|?|$|n|\x07|\x18|\u{9b}|\u{9c}|\u{9d}|\u{feff}";
+
+fn one_of(list: &str) -> impl Strategy<Value = Vec<u8>> + use<> {
+    select(list.split('|').map(|piece| piece.replace('^', "\x1b").into_bytes()).collect::<Vec<_>>())
+}
+
+fn output() -> impl Strategy<Value = Vec<u8>> {
+    let endings = one_of("A|B|C|D|G|d|I|Z|g|J|K|?J|?K|X|@|P|L|M|S|T|b| @| A|'}|'~");
+    let piece = prop_oneof![
+        30 => one_of("a|q |some longer text|語|🚀é|\u{301}|\r\n|\n|\r|\t|\x08"),
+        25 => one_of(SEQUENCES),
+        15 => (0..5, endings).prop_map(|(count, ending)| [format!("\x1b[{count}").into_bytes(), ending].concat()),
+        10 => one_of(FRAGMENTS),
+        3 => vec(any::<u8>(), 1..3),
+        1 => select(vec![b"0".repeat(4090), b"0".repeat(4100)]),
+    ];
+    vec(piece, 0..50).prop_map(|pieces| pieces.concat())
+}
+
+fn case() -> impl Strategy<Value = Case> {
+    let size = || (2..20_u16, 1..7_u16);
+    (select(vec![0, 3, 100]), size(), vec((output(), size()), 0..3), output(), 0..100_000_usize)
+        .prop_map(|(scrollback, size, past, output, cut)| Case {
+            scrollback,
+            size,
+            past,
+            output,
+            cut,
+        })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_split_gives_the_same_result(case in case()) {
+        case.any_split_gives_the_same_result();
+    }
+
+    #[test]
+    fn leaving_out_queries_changes_nothing(case in case()) {
+        case.leaving_out_queries_changes_nothing();
+    }
+
+    #[test]
+    fn a_view_can_join_at_any_byte(case in case()) {
+        case.a_view_can_join_at_any_byte();
+    }
+}
