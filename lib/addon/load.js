@@ -1,77 +1,67 @@
 'use strict';
-// Finds and loads the native addon. The search happens at run time, so bundlers leave it alone.
+// Loads the native addon from the first place that has a binary which fits this machine.
 
 const { existsSync } = require('node:fs');
-const { createRequire } = require('node:module');
 const path = require('node:path');
 const { PtyError } = require('../errors/pty-error');
+const { embeddedAddon, isBunExecutable } = require('./build-tools');
+const { folders } = require('./folders');
+const { isSupported, targets } = require('./targets');
 
-const { platform, arch } = process;
-const PACKAGE_NAMES = ['ferropty', 'node-pty', '@lydell/node-pty'];
+/** @typedef {typeof import('./types')} Addon */
 
-/** The folder of the file that this code was built into: our `lib`, or an app's own bundle. */
-const here = typeof __dirname === 'string' ? __dirname : path.dirname(process.argv[1] ?? '.');
-
-/** The targets that may fit, likeliest first. A binary for the wrong C library fails to load. */
-function targets() {
-  if (platform === 'win32') return [`win32-${arch}-msvc`];
-  if (platform !== 'linux') return [`${platform}-${arch}`];
-  const hasMusl = existsSync(`/lib/ld-musl-${arch === 'x64' ? 'x86_64' : 'aarch64'}.so.1`);
-  return (hasMusl ? ['musl', 'gnu'] : ['gnu', 'musl']).map((libc) => `linux-${arch}-${libc}`);
-}
-
-/**
- * @param {string} name
- * @param {string} from
- * @returns {string | undefined}
- */
-function packageFolder(name, from) {
-  try {
-    return path.dirname(createRequire(path.resolve(from, '_')).resolve(`${name}/package.json`));
-  } catch {
-    return undefined;
-  }
-}
-
-/**
- * The folders in which `target`'s binary may be.
- * @param {string} target
- * @returns {Generator<string | undefined>}
- */
-function* folders(target) {
-  yield path.join(here, '..', 'build', 'Release');
-  yield packageFolder(`ferropty-${target}`, here);
-  // The rest is for bundles: a copy beside the bundle, then the package that it was made from.
-  yield here;
-  for (const root of PACKAGE_NAMES.map((name) => packageFolder(name, here))) {
-    if (root === undefined) continue;
-    yield path.join(root, 'build', 'Release');
-    yield packageFolder(`ferropty-${target}`, root);
-  }
-}
-
+/** @returns {{ addon: Addon, folder: string }} */
 function load() {
-  const tried = new Set();
+  /** @type {Map<string, unknown>} Each place that was tried, with its error if a binary was there. */
+  const tried = new Map();
   for (const target of targets()) {
-    tried.add(`the package ferropty-${target}`);
-    for (const folder of folders(target)) {
-      if (folder === undefined) continue;
-      const file = path.resolve(folder, `ferropty.${target}.node`);
+    if (isBunExecutable) {
       try {
-        const loaded = { exports: /** @type {typeof import('./types')} */ ({}) };
-        process.dlopen(loaded, file);
-        return { addon: loaded.exports, folder };
+        return { addon: embeddedAddon(target), folder: path.dirname(process.execPath) };
       } catch (error) {
-        tried.add(`${file}: ${existsSync(file) ? /** @type {Error} */ (error).message : 'not found'}`);
+        tried.set(`ferropty-${target} inside the executable`, error);
+      }
+    }
+    for (const folder of folders(target)) {
+      const file = path.join(folder, `ferropty.${target}.node`);
+      if (tried.has(file)) continue;
+      tried.set(file, undefined);
+      if (!existsSync(file)) continue;
+      try {
+        return { addon: dlopen(file), folder };
+      } catch (error) {
+        tried.set(file, error);
       }
     }
   }
-  throw new PtyError(
-    'ERR_PTY_NO_BINARY',
-    `ferropty has no binary that loads on ${platform}-${arch}. It tried:\n  ${[...tried].join('\n  ')}\n` +
-      'Reinstall on this machine without --omit=optional. For a bundle, keep node_modules in reach ' +
-      'or copy the .node file beside it. On other platforms, build from source: npm run build.',
-  );
+  throw new PtyError('ERR_PTY_NO_BINARY', explain(tried));
+}
+
+/** @param {string} file */
+function dlopen(file) {
+  const loaded = { exports: /** @type {Addon} */ ({}) };
+  // Windows refuses an ordinary path of more than 260 characters.
+  process.dlopen(loaded, path.toNamespacedPath(file));
+  return loaded.exports;
+}
+
+/** @param {Map<string, unknown>} tried */
+function explain(tried) {
+  const machine = `${process.platform}-${process.arch}`;
+  const places = [...tried]
+    .filter(([, error]) => error || isSupported)
+    .map(([place, error]) => `  ${place}: ${error ? /** @type {Error} */ (error).message : 'not found'}`);
+  if (!isSupported) {
+    const supported = 'It runs on Linux (glibc or musl), macOS and Windows, on x64 and arm64.';
+    return [`ferropty does not support ${machine}. ${supported}`, ...places].join('\n');
+  }
+  const packages = targets().map((target) => `ferropty-${target}`);
+  return [
+    `ferropty has no binary that loads on ${machine}. It tried:`,
+    ...places,
+    `Reinstall on this machine without --omit=optional, to get the package ${packages.join(' or ')}. ` +
+      "For a bundle, keep node_modules in reach or copy that package's files beside it.",
+  ].join('\n');
 }
 
 const { addon, folder } = load();
