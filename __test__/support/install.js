@@ -3,6 +3,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
+const { hostTarget } = require('../../scripts/lib/targets');
 const { assert, ferropty, root, NODE, scratch } = require('.');
 
 async function succeed(file, args, options) {
@@ -33,6 +34,33 @@ async function project(manifest, flags = ['--ignore-scripts'], extraEnv) {
   return folder;
 }
 
+const PLATFORM_PACKAGE = `ferropty-${hostTarget()}`;
+const BINARY = `ferropty.${hostTarget()}.node`;
+
+/** Creates `file` in `folder`, with any folders on the way, and returns its path. */
+function write(folder, file, content) {
+  const whole = path.join(folder, file);
+  fs.mkdirSync(path.dirname(whole), { recursive: true });
+  fs.writeFileSync(whole, content);
+  return whole;
+}
+
+const copyBinaries = (folder) => fs.cpSync(path.join(root, 'build/Release'), folder, { recursive: true });
+
+/**
+ * A project with the files that an install from a registry leaves, made without the wait for one.
+ * `main` and `binaries` are the two packages' folders in it.
+ */
+function laidOut({ main = 'node_modules/ferropty', binaries = `node_modules/${PLATFORM_PACKAGE}` } = {}) {
+  const folder = scratch();
+  for (const name of ['lib', 'package.json'])
+    fs.cpSync(path.join(root, name), path.join(folder, main, name), { recursive: true });
+  copyBinaries(path.join(folder, binaries));
+  if (binaries.endsWith(PLATFORM_PACKAGE))
+    fs.cpSync(path.join(root, 'npm', hostTarget()), path.join(folder, binaries), { recursive: true });
+  return folder;
+}
+
 const USE = `spawn('echo', ['works']).waitFor('works').then(() => run('echo', ['works'])).then(({ stdout }) => console.log(stdout));`;
 
 async function assertWorks(cwd, name) {
@@ -50,4 +78,17 @@ async function assertWorks(cwd, name) {
   }
 }
 
-module.exports = { USE, succeed, npm, packed, project, assertWorks };
+module.exports = {
+  BINARY,
+  PLATFORM_PACKAGE,
+  USE,
+  env,
+  succeed,
+  npm,
+  packed,
+  project,
+  write,
+  copyBinaries,
+  laidOut,
+  assertWorks,
+};
