@@ -44,6 +44,18 @@ test("the nearest platform package is used, not another version's further up", a
   assert.equal(found, path.join(folder, nearest));
 });
 
+test("without pnpm's link to the platform package, only the same version in its store is used", async () => {
+  const main = 'node_modules/.pnpm/ferropty@1.2.3/node_modules/ferropty';
+  const withBinariesOf = (version) => {
+    const binaries = `node_modules/.pnpm/${PLATFORM_PACKAGE}@${version}/node_modules/${PLATFORM_PACKAGE}`;
+    const folder = laidOut({ main, binaries });
+    fs.symlinkSync(path.join(folder, main), path.join(folder, 'node_modules/ferropty'));
+    return folder;
+  };
+  assert.equal(await evaluate(withBinariesOf('1.2.3'), LOAD + USE), 'works');
+  assert.match(await failure(withBinariesOf('1.2.4')), /^ERR_PTY_NO_BINARY/);
+});
+
 test('a platform package on NODE_PATH is found', async () => {
   const folder = laidOut({ binaries: `elsewhere/${PLATFORM_PACKAGE}` });
   const env = { ...process.env, NODE_PATH: path.join(folder, 'elsewhere') };

@@ -90,6 +90,9 @@ function* packageFolders(name, from) {
     }
   }
   yield* resolvePackage(name, from);
+  // Turbopack's tracing keeps the package in pnpm's store, but drops the link that leads to it.
+  const [, store, version] = from.match(/^(.*[\\/]\.pnpm)[\\/]ferropty@([^\\/_]+)/) ?? [];
+  if (store) yield path.join(store, `${name}@${version}`, 'node_modules', name);
 }
 
 /**
