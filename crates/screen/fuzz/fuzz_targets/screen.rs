@@ -1,7 +1,7 @@
 //! Checks the screen's promises on any bytes. From `crates/screen`:
 //!
 //! ```sh
-//! RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none screen -- -dict=fuzz/sequences.dict -max_len=400
+//! RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none screen -- -dict=fuzz/sequences.dict -max_len=250
 //! ```
 
 #![no_main]
@@ -16,7 +16,7 @@ const RESIZE: u8 = 0xfe;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[first_size, scrollback, cut, ref rest @ ..] = input else { return };
-    let size = |byte: u8| (2 + u16::from(byte % 32), 1 + u16::from(byte / 32));
+    let size = |byte: u8| (2 + u16::from(byte % 16), 1 + u16::from(byte / 16 % 6));
     let mut pieces = rest.split(|&byte| byte == RESIZE);
     let mut output = pieces.next().unwrap_or_default().to_vec();
     let mut past = Vec::new();

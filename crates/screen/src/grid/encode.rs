@@ -30,20 +30,27 @@ pub struct EncodedRow<'a> {
 pub fn encode(row: &Row, cols: usize, pools: &Pools, out: &mut Vec<u8>) -> Shape {
     let mut encoder =
         Encoder { out, pools, pen: Style::DEFAULT, link_bytes: 0, has_colored_blanks: false };
-    let mut cells = row.cells();
+    // Rows that look the same are encoded the same, however many of their last blanks they store.
+    let fill = if row.cells.len() < cols { row.fill } else { Ink::DEFAULT };
+    let end =
+        row.cells.iter().rposition(|&cell| cell != Cell::blank(fill)).map_or(0, |last| last + 1);
+    let mut cells = &row.cells[..end];
     while let [cell, rest @ ..] = cells {
         if cell.is_blank() {
             let stored = cells.iter().take_while(|&other| other == cell).count();
             cells = &cells[stored..];
-            let is_last = cells.is_empty() && (row.cells.len() == cols || row.fill == Ink::DEFAULT);
-            encoder.blanks(cell.style().background(), stored, is_last);
+            encoder.blanks(
+                cell.style().background(),
+                stored,
+                cells.is_empty() && fill == Ink::DEFAULT,
+            );
         } else {
             encoder.cell(*cell);
             cells = encoder.run(rest);
         }
     }
-    if row.fill != Ink::DEFAULT && row.cells.len() < cols {
-        encoder.blanks(row.fill, cols - row.cells.len(), true);
+    if fill != Ink::DEFAULT {
+        encoder.blanks(fill, cols - end, true);
     }
     encoder.take_pen(Style::DEFAULT);
 

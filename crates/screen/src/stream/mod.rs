@@ -17,6 +17,8 @@ use crate::observer::{Effect, Event, Observer};
 use crate::terminal::Terminal;
 use crate::unicode::{self, Decoded};
 
+/// The first byte of every C1 control in UTF-8.
+const C1_LEAD: u8 = 0xc2;
 const CANCEL: &[u8] = b"\x18";
 const STRING_TERMINATOR: &[u8] = b"\x1b\\";
 
@@ -165,8 +167,12 @@ impl Stream {
             Decoded::Unfinished => return false,
             Decoded::Invalid(length) => {
                 terminal.print_char(char::REPLACEMENT_CHARACTER);
+                let was_cut_off = matches!(pass.bytes[pass.at], 0xc2..=0xf4);
                 pass.at += length;
-                self.loose_end = Some(LooseEnd { at: pass.at, closer: CANCEL });
+                if was_cut_off && matches!(pass.bytes.get(pass.at), Some(&(ESC | C1_LEAD))) {
+                    self.loose_end = Some(LooseEnd { at: pass.at, closer: CANCEL });
+                    terminal.forget_last_character();
+                }
             }
             Decoded::Char(c, length) => {
                 (pass.start, pass.at) = (pass.at, pass.at + length);

@@ -5,7 +5,7 @@ use crate::draw;
 fn assert_keys(setup: &str, keys: &[(&str, &str)]) {
     let modes = draw(80, 24, setup).input_modes();
     for (name, bytes) in keys {
-        assert_eq!(String::from_utf8(encode_key(name, modes).unwrap()).unwrap(), *bytes, "{name}");
+        assert_eq!(encode_key(name, modes), Ok(bytes.as_bytes().to_vec()), "{name}");
     }
 }
 

@@ -62,3 +62,14 @@ proptest! {
         case.a_view_can_join_at_any_byte();
     }
 }
+
+/// Found by fuzzing. The view could not know that the query had cut a character off.
+#[test]
+fn a_view_can_join_in_a_query_that_follows_half_a_character() {
+    for (output, cut) in [(&b"\xc5\x1b[6n"[..], 3), (b"\xc7\x1bP$qx\x1b[b", 6)] {
+        let case =
+            Case { scrollback: 7, size: (2, 1), past: Vec::new(), output: output.into(), cut };
+        case.a_view_can_join_at_any_byte();
+        case.leaving_out_queries_changes_nothing();
+    }
+}

@@ -75,3 +75,10 @@ fn the_input_modes_of_a_killed_program_can_be_dropped() {
     screen.reset_input_modes();
     assert_eq!(screen.snapshot(), draw(6, 3, "").snapshot());
 }
+
+/// Found by fuzzing. One row stored its last blank, and the other did not.
+#[test]
+fn rows_that_look_the_same_have_the_same_snapshot() {
+    let snapshot = |output| draw(3, 1, output).snapshot();
+    assert_eq!(snapshot("\x1b[2G\x1b[X\r\x1b[44m\x1b[X"), snapshot("\x1b[44m\x1b[X"));
+}
