@@ -123,7 +123,8 @@ const includesAny = (steps, wanted) => steps.some((step) => wanted.includes(step
 /** Where we differ from xterm.js on purpose. Each says whether a step would get there. */
 const DIFFERENCES = [
   // Without wrapping, xterm.js writes over half of a wide character and keeps the other half.
-  (step, { modes }) => !modes.wraparoundMode && hasWide(step),
+  (step, { modes }, played) =>
+    step === `${CSI}?7l` ? played.some(hasWide) : !modes.wraparoundMode && hasWide(step),
 
   // Erasing up to the last column makes xterm.js unwrap the wrong row, or throw.
   (step, { buffer, cols, rows }) =>
