@@ -16,7 +16,7 @@ mod style;
 mod terminal;
 mod unicode;
 
-pub use input::{InputModes, UnknownKey, encode_key, encode_paste};
+pub use input::{InputModes, Paste, UnknownKey, encode_key};
 pub use limits::*;
 pub use observer::{Event, Observer, ProgressState};
 use stream::Stream;
@@ -125,6 +125,11 @@ impl Screen {
     /// too long to hold back. It is valid UTF-8, and usually empty.
     pub fn unfinished(&self) -> Vec<u8> {
         self.stream.unfinished()
+    }
+
+    /// Roughly how many bytes of memory it holds.
+    pub fn weight(&self) -> usize {
+        self.terminal.weight()
     }
 
     pub fn input_modes(&self) -> InputModes {

@@ -6,7 +6,7 @@ mod legacy;
 mod paste;
 
 pub use key::UnknownKey;
-pub use paste::encode_paste;
+pub use paste::Paste;
 
 /// The modes that a program has set, as far as they change keys and pastes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use super::Terminal;
 use super::modes::Mode;
+use crate::grid::{Cell, Grid};
 use crate::style::Color;
 use crate::style::attribute::{BOLD, DIM, INVERSE, ITALIC, STRIKE, UNDERLINE};
 
@@ -32,6 +33,12 @@ pub struct Cursor {
 }
 
 impl Terminal {
+    pub fn weight(&self) -> usize {
+        let weigh =
+            |grid: &Grid| grid.history.bytes() + grid.rows.len() * grid.cols * size_of::<Cell>();
+        weigh(&self.grid) + weigh(&self.hidden_grid)
+    }
+
     pub fn text(&self) -> String {
         let mut text = String::new();
         for row in &self.grid.rows {

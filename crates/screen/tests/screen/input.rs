@@ -1,4 +1,16 @@
-use ferropty_screen::{InputModes, UnknownKey, encode_key, encode_paste};
+use ferropty_screen::{InputModes, Paste, UnknownKey, encode_key};
+
+/// One character at a time, which is as finely as a paste can be cut.
+fn encode_paste(text: &str, modes: InputModes) -> String {
+    let mut paste = Paste::new(modes);
+    let [opening, closing] = paste.brackets();
+    let parts = text.chars().flat_map(|character| {
+        let mut part = character.to_string().into_bytes();
+        paste.clean(&mut part);
+        part
+    });
+    String::from_utf8([opening, &parts.collect::<Vec<_>>(), closing].concat()).unwrap()
+}
 
 use crate::draw;
 
