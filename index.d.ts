@@ -21,6 +21,11 @@ declare global {
  * @param file Looked up in the child's PATH. Default: `sh`, or `cmd.exe` on Windows.
  * @param args On Windows it may be one string, which is added to the command line untouched.
  */
+export function spawn<Options extends SpawnOptions & { screen: true | ScreenOptions }>(
+  file: string | undefined,
+  args: readonly string[] | string | undefined,
+  options: Options,
+): PtyFor<Options>;
 export function spawn(file?: string, args?: readonly string[] | string, options?: SpawnOptions): Pty;
 
 /** @deprecated Use {@link spawn}. */
@@ -29,11 +34,19 @@ export const fork: typeof spawn;
 export const createTerminal: typeof spawn;
 
 /** Like {@link spawn}, but launches off the JavaScript thread and rejects if the program cannot start. */
+export function spawnAsync<Options extends SpawnOptions & { screen: true | ScreenOptions }>(
+  file: string,
+  args: readonly string[] | string | undefined,
+  options: Options,
+): Promise<PtyFor<Options>>;
 export function spawnAsync(
   file: string,
   args?: readonly string[] | string,
   options?: SpawnOptions,
 ): Promise<Pty>;
+
+/** Being conditional lets a function that returns a plain {@link Pty} stand in for {@link spawn}. */
+type PtyFor<Options> = Options extends { screen: true | ScreenOptions } ? PtyWithScreen : Pty;
 
 /** node-pty's options for every platform. A falsy value means the default. */
 export interface IBasePtyForkOptions {
@@ -72,7 +85,7 @@ export interface IPtyForkOptions extends IBasePtyForkOptions {
 export interface IWindowsPtyForkOptions extends IBasePtyForkOptions {
   /** Ignored: ConPTY is always used. */
   useConpty?: boolean;
-  /** Use the conpty.dll beside the addon. Without one there is a warning, and the system's is used. */
+  /** Use the conpty.dll that comes with the Windows packages. If it is missing there is a warning, and the system's is used. */
   useConptyDll?: boolean;
   /** The console starts by asking for the cursor's position, which you must answer. */
   conptyInheritCursor?: boolean;
@@ -106,7 +119,7 @@ export type Redirect =
 
 export interface SpawnOptions
   extends IPtyForkOptions, Omit<IWindowsPtyForkOptions, 'useConptyDll'>, LaunchOptions {
-  /** Windows: `true` for the conpty.dll beside the addon, or the path of one. */
+  /** Windows: `true` for the conpty.dll that comes with the package, or the path of one. */
   useConptyDll?: boolean | string;
   /** Output that is kept until the first data listener. */
   backlog?: {
@@ -119,6 +132,8 @@ export interface SpawnOptions
   ackWindow?: AckWindow;
   /** A write that would leave more bytes than this waiting throws `ERR_PTY_INPUT_FULL`. Default: 256 MiB. */
   maxPendingInput?: number;
+  /** Gives the terminal a {@link Screen}. The size is then at most 1024 by 1024. */
+  screen?: boolean | ScreenOptions;
 }
 
 /** Both are in units of `chunk.length`. */
@@ -157,7 +172,7 @@ export interface IPty {
   readonly onExit: IEvent<{ exitCode: number; signal?: number; cause?: ExitCause; error?: PtyError }>;
   /** Sets the size. The pixel size is 0 by 0 when left out. */
   resize(columns: number, rows: number, pixelSize?: { width: number; height: number }): void;
-  /** Clears ConPTY's own copy of the screen, with `useConptyDll`. Does nothing otherwise. */
+  /** Clears ConPTY's own copy of the screen, except the cursor's row, with `useConptyDll`. Does nothing otherwise. */
   clear(): void;
   /** Sends input. It never blocks. */
   write(data: string | Buffer): void;
@@ -183,12 +198,26 @@ export interface Pty extends IPty {
   readonly fd: number;
   /** Unix: the path of the child's side of the terminal. */
   readonly ptsName: string | undefined;
+  /** With the `screen` option: what a person would see. */
+  readonly screen: Screen | undefined;
 
   /**
    * Copies `data` and sends it, without blocking.
    * @returns `false` when input is piling up (wait for {@link onDrain}), and after the exit.
    */
   write(data: string | Uint8Array): boolean;
+  /**
+   * Types keys such as `'Enter'`, `'q'`, `'F5'`, `'Ctrl+C'` and `'Shift+Tab'`, encoded as the program
+   * has asked. Without a screen, as by default. An unknown name throws, and nothing is typed.
+   * @returns As {@link write} does.
+   */
+  press(...keys: string[]): boolean;
+  /**
+   * Pastes `text` as UTF-8, with each newline as Enter. With a screen, it is bracketed if the program
+   * has asked, and then loses whatever could close the bracket.
+   * @returns As {@link write} does.
+   */
+  paste(text: string): boolean;
   /** Fires when the input that made {@link write} return `false` has all gone to the child. */
   readonly onDrain: IEvent<void>;
   /** Acknowledges `length` units of output. It has an effect only with the `ackWindow` option. */
@@ -201,7 +230,10 @@ export interface Pty extends IPty {
    * @returns `false` if nobody was there.
    */
   sendSignal(signal: string | number, target?: SignalTarget): boolean;
-  /** Signals everything on the terminal, kills what is left after a while, and resolves when all are gone. */
+  /**
+   * Signals everything on the terminal, kills what is left after a while, and resolves when all are gone.
+   * On Windows that includes editors and browsers opened from the shell, which {@link kill} leaves.
+   */
   terminate(options?: TerminateOptions): Promise<ExitEvent>;
   /** Discards unread output, closes the terminal and calls {@link kill}. The exit is still reported. */
   destroy(): void;
@@ -212,12 +244,14 @@ export interface Pty extends IPty {
   processes(): Promise<ProcessInfo[]>;
   /** The TCP ports on which those processes listen. */
   ports(): Promise<Port[]>;
-  /** Unix: the terminal's modes. Echo off with canonical on means a password prompt. */
+  /** Unix: the terminal's modes. Echo off with canonical on hints at a password prompt; raw-mode prompts do not show. */
   modes(): TerminalModes | undefined;
 
   /**
    * Resolves with the output up to the end of the first match, which it consumes. From the first
    * call on, the newest 1 Mi characters that no match has consumed are kept for the next call.
+   * A RegExp is tried on new text and the 4096 characters before it. A match that starts further
+   * back is found late, within about 2 s.
    * Rejects with `ERR_PTY_EXITED`, `ERR_PTY_TIMEOUT` or `ABORT_ERR`, and `output` on the error.
    */
   waitFor(pattern: string | RegExp, options?: WaitForOptions): Promise<string>;
@@ -312,8 +346,116 @@ export class PtyError extends Error {
   path?: string;
   /** From {@link run}: the exit, and the output so far. */
   result?: RunResult<string | Buffer>;
-  /** From {@link Pty.waitFor}: the output that no match has consumed. */
+  /** From {@link Pty.waitFor}: the output that no match has consumed. From a screen: its text. */
   output?: string;
+}
+
+// The screen
+
+export interface PtyWithScreen extends Pty {
+  /** What a person would see. */
+  readonly screen: Screen;
+}
+
+export interface ScreenOptions {
+  /** Rows of history, up to 100,000. Default: 1000. */
+  scrollback?: number;
+  /** `false` if an emulator that you feed from `onData` answers the program's queries. Default: `true`. */
+  answer?: boolean;
+  /** What a program is told when it asks, as `'#rrggbb'` or `'#rgb'`. Default: white on black. */
+  colors?: { foreground?: string; background?: string };
+}
+
+/** An emulator that sees all output before any listener does. It stays readable after the exit. */
+export interface Screen {
+  /**
+   * The visible rows, without trailing blanks or trailing empty rows. With `scrollback`, history
+   * comes first and wrapped rows are joined.
+   */
+  text(options?: { scrollback?: boolean }): string;
+  /** Both count from 0. `undefined` outside the screen. */
+  cell(x: number, y: number): Cell | undefined;
+  /** Counts from 0. */
+  readonly cursor: { x: number; y: number; visible: boolean };
+  /** Whether a full-screen program has switched to the alternate screen. */
+  readonly isAlternate: boolean;
+  /** As the program set it, or empty. */
+  readonly title: string;
+  /** The directory that the program last reported by OSC 7, which may be on another machine. */
+  readonly cwd: string | undefined;
+  /** In order, and before the exit. Those that come with no listener are dropped. */
+  readonly onEvent: IEvent<ScreenEvent>;
+  /**
+   * Resolves with {@link text} once it matches, which may be at once.
+   * Rejects with `ERR_PTY_EXITED`, `ERR_PTY_TIMEOUT` or `ABORT_ERR`, and the text as `output`.
+   */
+  waitFor(pattern: string | RegExp, options?: WaitForOptions): Promise<string>;
+  /** Resolves after a time with no output, counted from this call at the earliest, or at the exit. */
+  settled(options?: SettledOptions): Promise<void>;
+  /** Output that brings any terminal of this size, fresh or used, to this state. */
+  snapshot(): string;
+  /**
+   * Gives `listener` a snapshot and then the output from exactly that point, in the terminal's
+   * `encoding`. It has had all of it before any exit listener is called.
+   */
+  view(listener: (data: string) => unknown, options?: ViewOptions): View;
+}
+
+/** A colour is a palette index from 0 to 255, `'#rrggbb'`, or `undefined` for the default. */
+export interface Cell {
+  /** A character with its marks. Empty where nothing was printed, and after a wide character. */
+  text: string;
+  /** 2 for a wide character, and 0 for its second column. */
+  width: number;
+  /** Before any `inverse`. */
+  foreground: number | string | undefined;
+  /** Before any `inverse`. */
+  background: number | string | undefined;
+  /** SGR 1. */
+  bold: boolean;
+  /** SGR 2. */
+  dim: boolean;
+  /** SGR 3. */
+  italic: boolean;
+  /** SGR 4, in any style. */
+  underline: boolean;
+  /** SGR 7. */
+  inverse: boolean;
+  /** SGR 9. */
+  strike: boolean;
+  /** The address of an OSC 8 link. */
+  link?: string;
+}
+
+export type ScreenEvent =
+  | { type: 'title'; title: string }
+  | { type: 'cwd'; cwd: string }
+  | { type: 'bell' }
+  | { type: 'notification'; title?: string; body: string }
+  | { type: 'progress'; state: 'hidden' | 'normal' | 'error' | 'indeterminate' | 'paused'; percent?: number };
+
+export interface SettledOptions extends WaitForOptions {
+  /** Default: 100. */
+  quietMs?: number;
+}
+
+export interface ViewOptions {
+  /**
+   * The newest view that is not read-only is taken for an emulator: it alone gets the program's
+   * queries, and must write the answers to the terminal. Default: `false`.
+   */
+  readOnly?: boolean;
+  /** Turns on flow control by {@link View.ack}. */
+  ackWindow?: AckWindow;
+  /** When the view falls behind, `'block'` (the default) stalls the child, and `'redraw'` skips to a fresh snapshot. */
+  lag?: 'block' | 'redraw';
+}
+
+export interface View {
+  /** Acknowledges `length` units of output. It has an effect only with `ackWindow`. */
+  ack(length: number): void;
+  /** Ends the view, and frees whatever it held back. */
+  dispose(): void;
 }
 
 // The guarded handle

@@ -33,7 +33,14 @@ const STAGES = {
   },
   valgrind() {
     fromApt(['valgrind']);
-    const artifacts = outputOf('cargo', ['test', '--locked', '--package=ferropty-core', '--no-run', '--quiet', '--message-format=json'])
+    const artifacts = outputOf('cargo', [
+      'test',
+      '--locked',
+      '--package=ferropty-core',
+      '--no-run',
+      '--quiet',
+      '--message-format=json',
+    ])
       .split('\n')
       .map((line) => JSON.parse(line));
     const { executable } = artifacts.find((artifact) => artifact.executable && artifact.profile.test);

@@ -10,6 +10,7 @@ use ferropty_core::terminal::{
 use napi_derive::napi;
 
 use crate::environment::Environment;
+use crate::screen::ScreenArgument;
 
 #[napi(object, object_to_js = false)]
 pub struct CommandArgument {
@@ -143,6 +144,7 @@ pub struct SpawnArgument {
     pub overflow: OverflowArgument,
     pub ack_window: Option<AckWindowArgument>,
     pub max_pending_input: f64,
+    pub screen: Option<ScreenArgument>,
 }
 
 /// The casts saturate, which is how `Infinity` comes to mean no limit.
@@ -155,6 +157,7 @@ impl From<SpawnArgument> for Options {
         Self {
             spec: argument.spec.into(),
             max_pending_input: argument.max_pending_input as usize,
+            screen: argument.screen.map(Into::into),
             delivery: Delivery {
                 is_text: argument.is_text,
                 backlog: Some(Backlog { bytes: argument.backlog_bytes as usize, overflow }),

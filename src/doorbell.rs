@@ -126,7 +126,6 @@ pub struct Doorbell {
 #[napi]
 impl Doorbell {
     #[napi(constructor, catch_unwind)]
-    #[expect(clippy::new_without_default, reason = "only JavaScript makes one")]
     pub fn new() -> Self {
         // Node would unload this library with its last worker, while the I/O thread still runs it.
         retain_current_module_for_unload_safety();

@@ -4,6 +4,7 @@
 //! it is copied. It is then copied in slices: the child can read the first while the others are still
 //! on their way, and each is freed once it has been read.
 
+use ferropty_core::terminal::screen::{Paste, encode_key};
 use ferropty_core::terminal::{InputKind, Terminal, Write};
 use ferropty_core::{Error, Result};
 use napi::sys::napi_get_value_string_utf8;
@@ -31,9 +32,16 @@ pub fn write_bytes(terminal: &Terminal, bytes: &[u8]) -> Result<bool> {
 }
 
 /// JavaScript does the slicing, since Node-API can copy only from the start of a string.
-pub fn write_text(env: &Env, terminal: &Terminal, slices: &[JsString<'_>]) -> napi::Result<bool> {
+pub fn write_text(
+    env: &Env,
+    terminal: &Terminal,
+    slices: &[JsString<'_>],
+    mut paste: Option<Paste>,
+) -> napi::Result<bool> {
+    let [opening, closing] = paste.as_ref().map_or([&[][..]; 2], Paste::brackets);
     let lengths = |measure: fn(&JsString<'_>) -> napi::Result<usize>| {
-        slices.iter().map(measure).collect::<napi::Result<Vec<_>>>()
+        let brackets = paste.is_some().then_some(Ok(opening.len() + closing.len()));
+        slices.iter().map(measure).chain(brackets).collect::<napi::Result<Vec<_>>>()
     };
     // Counting the bytes would double the cost of a paste, so it is done only if the worst case
     // does not fit. Reserved pages that stay untouched cost nothing.
@@ -43,6 +51,7 @@ pub fn write_text(env: &Env, terminal: &Terminal, slices: &[JsString<'_>]) -> na
             Err(_) => begin(terminal, &lengths(|slice| slice.utf8_len())?).or_throw(env)?,
         };
     let Some((mut write, buffers)) = begun else { return Ok(false) };
+    write.add(opening.into());
     for (slice, mut buffer) in slices.iter().zip(buffers) {
         let (start, capacity, mut length) = (buffer.as_mut_ptr().cast(), buffer.capacity(), 0);
         // SAFETY: both handles are valid during this call, and the buffer has that capacity.
@@ -51,16 +60,27 @@ pub fn write_text(env: &Env, terminal: &Terminal, slices: &[JsString<'_>]) -> na
         })?;
         // SAFETY: that many bytes were just written.
         unsafe { buffer.set_len(length) };
+        paste.iter_mut().for_each(|paste| paste.clean(&mut buffer));
         buffer.shrink_to_fit();
         write.add(buffer);
     }
+    write.add(closing.into());
     Ok(write.finish())
+}
+
+/// An unknown name stops them all.
+pub fn press(terminal: &Terminal, keys: &[String]) -> Result<bool> {
+    let modes = terminal.input_modes();
+    let encoded =
+        keys.iter().map(|key| encode_key(key, modes)).collect::<std::result::Result<Vec<_>, _>>();
+    let bytes = encoded.map_err(|unknown| Error::invalid_argument(unknown.to_string()))?.concat();
+    terminal.write(bytes, InputKind::Typing)
 }
 
 /// The write, and an empty buffer for each length. `None` if the child is gone.
 fn begin(terminal: &Terminal, lengths: &[usize]) -> Result<Option<(Write, Vec<Vec<u8>>)>> {
     let total = lengths.iter().sum();
-    let kind = if total <= MAX_TYPED_LENGTH { InputKind::Typing } else { InputKind::Other };
+    let kind = if total <= MAX_TYPED_LENGTH { InputKind::Typing } else { InputKind::Paste };
     let Some(write) = terminal.begin_write(total, kind)? else { return Ok(None) };
     let reserve = |length: &usize| {
         let mut buffer = Vec::new();

@@ -15,9 +15,12 @@ mod input;
 mod job;
 mod raw;
 mod run;
+mod screen;
+mod screen_values;
 mod subscriber;
 mod terminal;
 mod values;
+mod weight;
 
 use napi_derive::napi;
 

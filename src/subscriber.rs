@@ -1,29 +1,29 @@
 //! One subscription to a terminal's output, as `lib/terminal/events.js` sees it.
 
-use ferropty_core::terminal::Subscriber;
+use ferropty_core::terminal::{ScreenInterest, Subscriber};
 use napi::Env;
 use napi::bindgen_prelude::ObjectFinalize;
 use napi_derive::napi;
 
 use crate::doorbell::Doorbell;
 use crate::values::News;
+use crate::weight::Weight;
 
 #[napi(js_name = "Subscriber", custom_finalize)]
 pub struct SubscriberObject {
     subscriber: Subscriber,
-    /// The backlog that outlived the child, as the garbage collector has been told of it.
-    reported_bytes: i64,
+    weight: Weight,
 }
 
 impl From<Subscriber> for SubscriberObject {
     fn from(subscriber: Subscriber) -> Self {
-        Self { subscriber, reported_bytes: 0 }
+        Self { subscriber, weight: Weight::default() }
     }
 }
 
 impl ObjectFinalize for SubscriberObject {
     fn finalize(mut self, env: Env) -> napi::Result<()> {
-        self.report_memory(&env, 0);
+        self.weight.set(&env, 0);
         Ok(())
     }
 }
@@ -40,7 +40,7 @@ impl SubscriberObject {
     #[napi(catch_unwind)]
     pub fn stop_announcing(&mut self, env: &Env) {
         self.subscriber.stop_announcing();
-        self.report_memory(env, self.subscriber.unread_length() as i64);
+        self.weight.set(env, self.subscriber.unread_length());
     }
 
     #[napi(catch_unwind)]
@@ -79,16 +79,17 @@ impl SubscriberObject {
     }
 
     #[napi(catch_unwind)]
+    pub fn set_screen_interest(&self, wants_events: bool, wants_changes: bool) {
+        self.subscriber.set_screen_interest(ScreenInterest { wants_events, wants_changes });
+    }
+
+    #[napi(catch_unwind)]
+    pub fn leave(&self) {
+        self.subscriber.leave();
+    }
+
+    #[napi(catch_unwind)]
     pub fn dropped_bytes(&self) -> f64 {
         self.subscriber.dropped_bytes() as f64
-    }
-}
-
-impl SubscriberObject {
-    fn report_memory(&mut self, env: &Env, bytes: i64) {
-        if bytes != self.reported_bytes {
-            let _ = env.adjust_external_memory(bytes - self.reported_bytes);
-            self.reported_bytes = bytes;
-        }
     }
 }

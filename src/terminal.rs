@@ -5,6 +5,7 @@
 
 use ferropty_core::Result;
 use ferropty_core::process::Purpose;
+use ferropty_core::terminal::screen::Paste;
 use ferropty_core::terminal::{InputKind, Modes, Size, Subscriber, Terminal};
 use napi::{Env, JsString};
 use napi_derive::napi;
@@ -13,6 +14,7 @@ use crate::arguments::{CommandArgument, SpawnArgument, TargetArgument, duration}
 use crate::doorbell::Doorbell;
 use crate::input;
 use crate::job::Job;
+use crate::screen::ScreenObject;
 use crate::subscriber::SubscriberObject;
 use crate::values::{ModesValue, OrThrow, PortValue, ProcessValue};
 
@@ -82,13 +84,33 @@ impl TerminalObject {
     /// Throws if a write of so many bytes would be refused.
     #[napi(catch_unwind)]
     pub fn check_input_room(&self, env: &Env, length: f64) -> napi::Result<()> {
-        self.terminal.begin_write(length as usize, InputKind::Other).map(drop).or_throw(env)
+        self.terminal.begin_write(length as usize, InputKind::Paste).map(drop).or_throw(env)
     }
 
     /// Writes the slices as one piece of UTF-8.
     #[napi(catch_unwind)]
     pub fn write_text(&self, env: &Env, slices: Vec<JsString<'_>>) -> napi::Result<bool> {
-        input::write_text(env, &self.terminal, &slices)
+        input::write_text(env, &self.terminal, &slices, None)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn paste(&self, env: &Env, slices: Vec<JsString<'_>>) -> napi::Result<bool> {
+        input::write_text(
+            env,
+            &self.terminal,
+            &slices,
+            Some(Paste::new(self.terminal.input_modes())),
+        )
+    }
+
+    #[napi(catch_unwind)]
+    pub fn press(&self, env: &Env, keys: Vec<String>) -> napi::Result<bool> {
+        input::press(&self.terminal, &keys).or_throw(env)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn screen(&self) -> Option<ScreenObject> {
+        self.terminal.screen().map(ScreenObject::from)
     }
 
     #[napi(catch_unwind, ts_args_type = "bytes: Uint8Array")]

@@ -8,6 +8,8 @@ use napi::sys::{napi_env, napi_value};
 use napi::{Env, JsValue, Status};
 use napi_derive::napi;
 
+use crate::screen_values::ScreenEventValue;
+
 pub struct ChunkValue(pub Chunk);
 
 impl ToNapiValue for ChunkValue {
@@ -35,6 +37,10 @@ pub enum News {
     Exit {
         exit: ExitValue,
     },
+    Screen {
+        event: ScreenEventValue,
+    },
+    ScreenChanged,
     JobDone,
     /// Let the event loop go round, and then call `rearm`.
     SliceOver,
@@ -45,6 +51,8 @@ impl From<Event> for News {
         match event {
             Event::Data(chunk) => Self::Data { chunk: ChunkValue(chunk) },
             Event::Drain => Self::Drain,
+            Event::Screen(event) => Self::Screen { event: event.into() },
+            Event::ScreenChanged => Self::ScreenChanged,
             Event::Exit(exit) => Self::Exit { exit: exit.into() },
         }
     }

@@ -50,6 +50,21 @@ export async function modern(signal: AbortSignal): Promise<unknown[]> {
   return [isWelcome, cause.kind === 'signaled' && cause.signal, ports, terminal.foreground()?.cwd];
 }
 
+// A stand-in for `spawn` need know nothing of screens.
+export const wrapped: typeof spawn = (file?: string, args?: readonly string[] | string) => spawn(file, args);
+
+export async function screens(maybe: boolean): Promise<unknown[]> {
+  const { screen } = spawn('vim', [], { screen: { scrollback: 0 } });
+  const later = await spawnAsync('vim', [], { screen: true, cols: 100 });
+  later.screen.onEvent((event) => event.type === 'title' && event.title.length);
+  screen.view((data) => data.length, { lag: 'redraw' }).ack(1);
+  // @ts-expect-error It is there only if it is sure to be asked for.
+  spawn('vim', [], { screen: maybe }).screen.text();
+  // @ts-expect-error Likewise.
+  spawn().screen.text();
+  return [await screen.waitFor(/~/), screen.cell(0, 0)?.foreground, later.press('q') && later.paste('')];
+}
+
 export async function results(): Promise<unknown[]> {
   const text: string = (await run('ls')).stdout;
   const bytes: Buffer = runSync('ls', [], { encoding: null }).stdout;

@@ -15,7 +15,7 @@ export declare class Doorbell {
   disconnect(): void;
   /** After `sliceOver`, once the event loop has gone round. */
   rearm(): void;
-  /** Whether the connected function keeps the event loop alive. At first it does not. */
+  /** Whether the connected function keeps the event loop alive. At first it does. */
   keepAlive(isWanted: boolean): void;
 }
 
@@ -35,6 +35,22 @@ export declare class Run {
 }
 export type RunObject = Run;
 
+export declare class Screen {
+  text(withScrollback: boolean): string;
+  snapshot(): string;
+  cell(x: number, y: number): CellValue | null;
+  cursor(): CursorValue;
+  isAlternate(): boolean;
+  title(): string;
+  cwd(): string | null;
+  /** The time since the last output. */
+  quietMs(): number;
+  view(argument: ViewArgument): SubscriberObject;
+  /** For after the exit, from when only a collection frees the screen. */
+  reportWeight(): void;
+}
+export type ScreenObject = Screen;
+
 export declare class Subscriber {
   announceTo(doorbell: Doorbell, id: number): void;
   /**
@@ -49,6 +65,8 @@ export declare class Subscriber {
   expectAcks(expectsAcks: boolean): void;
   recount(change: number): void;
   stopDecoding(): void;
+  setScreenInterest(wantsEvents: boolean, wantsChanges: boolean): void;
+  leave(): void;
   droppedBytes(): number;
 }
 export type SubscriberObject = Subscriber;
@@ -63,6 +81,9 @@ export declare class Terminal {
   checkInputRoom(length: number): void;
   /** Writes the slices as one piece of UTF-8. */
   writeText(slices: Array<string>): boolean;
+  paste(slices: Array<string>): boolean;
+  press(keys: Array<string>): boolean;
+  screen(): Screen | null;
   writeBytes(bytes: Uint8Array): boolean;
   resize(cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
   clear(): void;
@@ -82,6 +103,20 @@ export interface AckWindowArgument {
   low: number;
 }
 
+export interface CellValue {
+  text: string;
+  width: number;
+  foreground?: number | string;
+  background?: number | string;
+  bold: boolean;
+  dim: boolean;
+  italic: boolean;
+  underline: boolean;
+  inverse: boolean;
+  strike: boolean;
+  link?: string;
+}
+
 export interface CommandArgument {
   file: string;
   args: Array<string>;
@@ -93,6 +128,12 @@ export interface CommandArgument {
   redirects?: Array<RedirectArgument>;
   uid?: number;
   gid?: number;
+}
+
+export interface CursorValue {
+  x: number;
+  y: number;
+  visible: boolean;
 }
 
 export interface ErrorValue {
@@ -118,6 +159,10 @@ export interface ForkValue {
   exit: JobOf<ExitValue>;
 }
 
+export type LagArgument = 'block' | 'redraw';
+
+export declare const MAX_SCROLLBACK: number;
+
 export interface ModesValue {
   echo: boolean;
   canonical: boolean;
@@ -128,6 +173,8 @@ export type News =
   | { type: 'data'; chunk: string | Buffer }
   | { type: 'drain' }
   | { type: 'exit'; exit: ExitValue }
+  | { type: 'screen'; event: ScreenEventValue }
+  | { type: 'screenChanged' }
   | { type: 'jobDone' }
   | { type: 'sliceOver' };
 
@@ -164,6 +211,8 @@ export interface ProcessValue {
   cpuMs?: number;
   rssBytes?: number;
 }
+
+export type ProgressValue = 'hidden' | 'normal' | 'error' | 'indeterminate' | 'paused';
 
 export declare function rawFork(
   doorbell: Doorbell,
@@ -206,6 +255,21 @@ export interface RunArgument {
   isText: boolean;
 }
 
+/** Colours are `0xrrggbb`. */
+export interface ScreenArgument {
+  scrollback: number;
+  answers: boolean;
+  foreground: number;
+  background: number;
+}
+
+export type ScreenEventValue =
+  | { type: 'title'; title: string }
+  | { type: 'cwd'; cwd: string }
+  | { type: 'bell' }
+  | { type: 'notification'; title?: string; body: string }
+  | { type: 'progress'; state: ProgressValue; percent?: number };
+
 /** Where `spawn-helper` is to be found. */
 export declare function setAddonFolder(folder: string): void;
 
@@ -218,6 +282,7 @@ export interface SpawnArgument {
   overflow: OverflowArgument;
   ackWindow?: AckWindowArgument;
   maxPendingInput: number;
+  screen?: ScreenArgument;
 }
 
 export declare function spawnAsync(
@@ -245,3 +310,10 @@ export interface TerminalArgument {
 }
 
 export type UnknownReason = 'host_status_unavailable' | 'stop_unverified' | 'spawn_failed';
+
+export interface ViewArgument {
+  isText: boolean;
+  isReadOnly: boolean;
+  lag: LagArgument;
+  ackWindow?: AckWindowArgument;
+}

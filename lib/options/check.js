@@ -141,6 +141,15 @@ function bytesOrArray(name, value) {
   return Uint8Array.from(value);
 }
 
+/** @param {import('../../index').AckWindow | undefined} window */
+function ackWindow(window) {
+  if (window === undefined) return undefined;
+  const high = amount('ackWindow.high', type('ackWindow', window, 'object').high, 1);
+  const low = amount('ackWindow.low', window.low);
+  if (low > high) throw refuse('ackWindow.low', low, 'at most ackWindow.high');
+  return { high, low };
+}
+
 /** @param {AbortSignal | undefined} value */
 function abortSignal(value) {
   if (value === undefined || value === null) return undefined;
@@ -176,6 +185,7 @@ module.exports = {
   isUtf8,
   bytes,
   bytesOrArray,
+  ackWindow,
   abortSignal,
   signalNumber,
 };

@@ -5,8 +5,9 @@
 const { aborted } = require('../errors/pty-error');
 const check = require('./check');
 const { describeCommand, describeTerminal } = require('./command');
+const { describeScreen } = require('./screen');
 
-/** @import { AckWindow, SpawnOptions } from '../../index' */
+/** @import { SpawnOptions } from '../../index' */
 /** @typedef {[file?: string, args?: readonly string[] | string, options?: SpawnOptions]} SpawnArguments */
 /** @typedef {ReturnType<typeof describeSpawn>['settings']} Settings */
 
@@ -26,12 +27,14 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
     isText: check.isUtf8(encoding),
     backlogBytes: check.amount('backlog.bytes', bytes),
     overflow: check.oneOf('backlog.overflow', overflow, ['drop-oldest', 'block']),
-    ackWindow: ackWindow(options.ackWindow),
+    ackWindow: check.ackWindow(options.ackWindow),
+    screen: describeScreen(options.screen),
     maxPendingInput: check.amount('maxPendingInput', maxPendingInput),
   };
   const settings = {
     fallbackTitle: check.isWindows ? name : file,
     encoding,
+    hasScreen: terminal.screen !== undefined,
     handleFlowControl: Boolean(options.handleFlowControl),
     flowControlPause: options.flowControlPause || '\x13',
     flowControlResume: options.flowControlResume || '\x11',
@@ -50,13 +53,4 @@ function outputEncoding(options) {
   return 'utf8';
 }
 
-/** @param {AckWindow | undefined} window */
-function ackWindow(window) {
-  if (window === undefined) return undefined;
-  const high = check.amount('ackWindow.high', check.type('ackWindow', window, 'object').high, 1);
-  const low = check.amount('ackWindow.low', window.low);
-  if (low > high) throw check.refuse('ackWindow.low', low, 'at most ackWindow.high');
-  return { high, low };
-}
-
-module.exports = { ackWindow, describeSpawn };
+module.exports = { describeSpawn };

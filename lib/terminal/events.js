@@ -25,6 +25,8 @@ class TerminalEvents {
   exitEvent;
   /** Whether the terminal was destroyed, or its exit has been delivered. */
   isClosed = false;
+  /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' }>) => void) | undefined} */
+  onScreenNews;
 
   #id = dispatcher.newId();
   #context;
@@ -122,6 +124,18 @@ class TerminalEvents {
     this.isClosed = true;
   }
 
+  /** Delivers at once whatever is due. Once the output is complete, that is all of it and the exit. */
+  flush() {
+    for (let news; (news = this.subscriber.take());) this.#context.runInAsyncScope(this.receive, this, news);
+  }
+
+  /** No listener is called any more, and the terminal waits for none. */
+  leave() {
+    dispatcher.unregister(this.#id);
+    this.subscriber.leave();
+    this.listeners.removeWhere(() => true);
+  }
+
   /**
    * The dispatcher's call.
    * @param {News} news
@@ -132,6 +146,9 @@ class TerminalEvents {
         return this.#emitData(this.#decoder.decode(news.chunk));
       case 'drain':
         return this.listeners.emit('drain');
+      case 'screen':
+      case 'screenChanged':
+        return this.onScreenNews?.(news);
       case 'exit':
         return this.#finish(news.exit);
       case 'jobDone':

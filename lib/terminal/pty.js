@@ -9,12 +9,13 @@ const { callAddon, unsupported } = require('../errors/pty-error');
 const { Socket } = require('../node-pty/socket');
 const { SocketMembers, allowOverwriting } = require('../node-pty/socket-members');
 const check = require('../options/check');
+const { Screen } = require('../screen/screen');
 const { TerminalEvents } = require('./events');
 const { Launched, launch } = require('./spawn');
 const { duplexOf, iteratorOf } = require('./streams');
 const { Transcript } = require('./transcript');
 const { checkPattern, checkWaitOptions } = require('./wait');
-const { write } = require('./write');
+const { paste, write } = require('./write');
 
 /** @import * as api from '../../index' */
 
@@ -35,6 +36,8 @@ class Pty extends SocketMembers {
     const { spawned, settings } = file instanceof Launched ? file : launch(file, args, options);
     super();
     this._output = new TerminalEvents(spawned, settings.encoding);
+    const screen = settings.hasScreen && spawned.terminal.screen();
+    this._screen = screen ? new Screen(screen, this._output) : undefined;
     this._pid = spawned.terminal.pid();
     this._file = settings.fallbackTitle;
     this._inputEncoding = settings.encoding ?? 'utf8';
@@ -91,6 +94,10 @@ class Pty extends SocketMembers {
     return this._output.subscriber.droppedBytes();
   }
 
+  get screen() {
+    return this._screen;
+  }
+
   get fd() {
     return this._output.terminal.lendFd();
   }
@@ -115,6 +122,16 @@ class Pty extends SocketMembers {
       return this._writable;
     }
     return write(this._output.terminal, data, this._inputEncoding);
+  }
+
+  /** @param {string[]} keys */
+  press(...keys) {
+    return callAddon(() => this._output.terminal.press(check.array('keys', keys, check.string)));
+  }
+
+  /** @param {string} text */
+  paste(text) {
+    return paste(this._output.terminal, text);
   }
 
   /**

@@ -129,4 +129,4 @@ class Wait {
   }
 }
 
-module.exports = { Wait, checkPattern, checkWaitOptions, endOfMatch, showPattern };
+module.exports = { MAX_TIMEOUT, Wait, checkPattern, checkWaitOptions, endOfMatch, showPattern };

@@ -24,12 +24,24 @@ function write(terminal, data, encoding) {
     if (!isText) return terminal.writeBytes(check.bytesOrArray('data', data));
     if (encoding !== 'utf8' && !check.isUtf8(encoding))
       return terminal.writeBytes(Buffer.from(data, encoding));
-    return terminal.writeText(data.length > SLICE_LENGTH ? slicesOf(data) : [data]);
+    return terminal.writeText(slicesOf(data));
+  });
+}
+
+/**
+ * @param {import('../addon/types').Terminal} terminal
+ * @param {string} text
+ */
+function paste(terminal, text) {
+  return callAddon(() => {
+    if (check.string('text', text).length > SLICE_LENGTH) terminal.checkInputRoom(text.length);
+    return terminal.paste(slicesOf(text));
   });
 }
 
 /** @param {string} text */
 function slicesOf(text) {
+  if (text.length <= SLICE_LENGTH) return [text];
   const slices = [];
   for (let start = 0, end; start < text.length; start = end) {
     end = start + SLICE_LENGTH;
@@ -42,4 +54,4 @@ function slicesOf(text) {
 /** @param {number} unit */
 const isSecondOfPair = (unit) => unit >= 0xdc00 && unit <= 0xdfff;
 
-module.exports = { write };
+module.exports = { paste, write };

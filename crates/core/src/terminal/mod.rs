@@ -6,6 +6,7 @@
 mod control;
 mod input;
 mod output;
+pub mod screen;
 mod state;
 mod supervisor;
 pub mod unmanaged;
@@ -16,8 +17,10 @@ pub use self::control::Target;
 use self::input::InputQueue;
 pub use self::input::{InputKind, Write};
 pub use self::output::{
-    AckWindow, Announce, Backlog, Delivery, Event, Events, Overflow, Subscriber,
+    AckWindow, Announce, Backlog, Delivery, Event, Events, Lag, Overflow, ScreenInterest,
+    Subscriber, ViewOptions,
 };
+use self::screen::{Emulator, InputModes, Screen, ScreenOptions};
 use self::state::{Shared, State};
 use crate::error::Result;
 use crate::process::Command;
@@ -31,6 +34,14 @@ pub struct Options {
     pub max_pending_input: usize,
     /// For the first subscriber, which is there before the first byte.
     pub delivery: Delivery,
+    pub screen: Option<ScreenOptions>,
+}
+
+impl Options {
+    fn launch(&self, command: &Command) -> Result<OnTerminal> {
+        self.screen.map_or(Ok(()), |_| screen::check_size(self.spec.size))?;
+        sys::launch_on_terminal(command, &self.spec, false)
+    }
 }
 
 /// The owner's handle. Dropping it hangs up on a child that still lives; the reaping goes on.
@@ -44,15 +55,14 @@ impl Terminal {
     /// Launches `command`. A program that cannot be started is reported through the exit event.
     pub fn spawn(command: &Command, options: &Options) -> Result<(Self, Subscriber)> {
         let _context = reactor::handle()?.enter();
-        Ok(Self::drive(sys::launch_on_terminal(command, &options.spec, false)?, options))
+        Ok(Self::drive(options.launch(command)?, options))
     }
 
     /// Launches `command` on another thread, and fails if the program cannot be started.
     pub async fn spawn_async(command: Command, options: Options) -> Result<(Self, Subscriber)> {
         reactor::launching(move || {
             let _context = reactor::handle()?.enter();
-            let launched = sys::launch_on_terminal(&command, &options.spec, false)?;
-            Ok(Self::drive(launched.running()?, &options))
+            Ok(Self::drive(options.launch(&command)?.running()?, &options))
         })
         .await
     }
@@ -64,8 +74,13 @@ impl Terminal {
         let master = Arc::new(master);
         let input = InputQueue::new(options.max_pending_input);
         let state = State::new(Arc::clone(&master), Arc::clone(&child), options.spec.size, input);
-        let terminal = Self { shared: Arc::new(Shared::new(state)), pid, name };
-        let subscriber = terminal.subscribe(options.delivery);
+        let emulator =
+            options.screen.map(|screen| Box::new(Emulator::new(options.spec.size, screen)));
+        let terminal = Self { shared: Arc::new(Shared::new(state, emulator)), pid, name };
+        let subscriber = Subscriber::new(&terminal.shared, |subscriptions| match options.screen {
+            Some(_) => subscriptions.add_watcher(options.delivery),
+            None => subscriptions.add(options.delivery),
+        });
         let shared = Arc::clone(&terminal.shared);
         tokio::spawn(supervisor::supervise(shared, master, child, failure.map(Box::new)));
         (terminal, subscriber)
@@ -73,7 +88,18 @@ impl Terminal {
 
     /// The subscriber gets the output that is read from now on, and then the exit.
     pub fn subscribe(&self, delivery: Delivery) -> Subscriber {
-        Subscriber::new(&self.shared, delivery)
+        Subscriber::new(&self.shared, |subscriptions| subscriptions.add(delivery))
+    }
+
+    pub fn screen(&self) -> Option<Screen> {
+        self.shared.emulator.as_ref().map(|_| Screen(Arc::clone(&self.shared)))
+    }
+
+    /// How the program wants keys and pastes. With no screen to tell, the defaults.
+    pub fn input_modes(&self) -> InputModes {
+        self.screen()
+            .and_then(|screen| screen.read(|grid| grid.input_modes()).ok())
+            .unwrap_or_default()
     }
 
     pub fn pid(&self) -> u32 {
@@ -108,6 +134,19 @@ impl Terminal {
     }
 
     pub fn resize(&self, size: Size) -> Result<()> {
+        if self.shared.emulator.is_none() {
+            return self.resize_in_os(size);
+        }
+        screen::check_size(size)?;
+        // With the screen locked, what the program draws for its new size cannot get there first.
+        let resized = self.shared.with_screen(|grid| {
+            self.resize_in_os(size).map(|()| grid.resize(size.cols, size.rows))
+        });
+        self.shared.update(|state| state.subscriptions.release());
+        resized.unwrap_or_else(|_| self.resize_in_os(size))
+    }
+
+    fn resize_in_os(&self, size: Size) -> Result<()> {
         // Under the lock, so that of two calls at once the same one wins here and in the OS.
         let mut state = self.shared.state.lock();
         if let Some(master) = state.live_master() {

@@ -9,6 +9,7 @@ use tokio::task::AbortHandle;
 
 use super::input::InputQueue;
 use super::output::{Event, Events, Subscriptions};
+use super::screen::{Emulator, snapshot_of};
 use crate::lock::Lock;
 use crate::sys::{Child, Master, Size};
 
@@ -16,6 +17,7 @@ pub struct Shared {
     pub state: Lock<State>,
     /// Tells the reader to look at the state again.
     pub wake_reader: Notify,
+    pub emulator: Option<Box<Emulator>>,
 }
 
 pub struct State {
@@ -40,8 +42,8 @@ pub struct State {
 }
 
 impl Shared {
-    pub fn new(state: State) -> Self {
-        Self { state: Lock::new(state), wake_reader: Notify::new() }
+    pub fn new(state: State, emulator: Option<Box<Emulator>>) -> Self {
+        Self { state: Lock::new(state), wake_reader: Notify::new(), emulator }
     }
 
     /// Changes the state, and then wakes whoever was waiting for that change.
@@ -62,6 +64,11 @@ impl Shared {
     }
 
     pub fn take(self: &Arc<Self>, id: u64, busy_at: Option<Instant>) -> Option<Event> {
+        if self.emulator.is_some() && self.state.lock().subscriptions.needs_snapshot(id) {
+            let redraw = |snapshot: &[u8]| self.state.lock().subscriptions.redraw(id, snapshot);
+            // With the screen lost, all that the view can do is go on from here.
+            self.with_screen(|grid| redraw(&snapshot_of(grid))).unwrap_or_else(|_| redraw(&[]));
+        }
         self.update(|state| state.subscriptions.take(id, state.input.is_empty(), busy_at))
     }
 

@@ -8,7 +8,10 @@ use crate::buffer_pool::CHUNK_LENGTH;
 use crate::process::{Command, Exit, OpenMode, Purpose, Redirect};
 use crate::run::{Request, Run, Stop};
 use crate::sys::{Size, TerminalSpec};
-use crate::terminal::{Delivery, Event, InputKind, Options, Subscriber, Target, Terminal};
+use crate::terminal::screen::{ScreenOptions, Settings};
+use crate::terminal::{
+    Delivery, Event, InputKind, Lag, Options, Subscriber, Target, Terminal, ViewOptions,
+};
 use crate::testing::{block_on, text_of};
 
 fn sh(script: &str) -> Command {
@@ -19,9 +22,13 @@ fn sh(script: &str) -> Command {
 const TEXT: Delivery = Delivery { is_text: true, backlog: None, ack_window: None };
 
 fn spawn(command: &Command) -> (Terminal, Consumer) {
+    spawn_with(command, None)
+}
+
+fn spawn_with(command: &Command, screen: Option<ScreenOptions>) -> (Terminal, Consumer) {
     let size = Size { cols: 80, rows: 24, ..Size::default() };
     let spec = TerminalSpec { size, ..TerminalSpec::default() };
-    let options = Options { spec, max_pending_input: usize::MAX, delivery: TEXT };
+    let options = Options { spec, max_pending_input: usize::MAX, delivery: TEXT, screen };
     let (terminal, subscriber) = Terminal::spawn(command, &options).unwrap();
     (terminal, Consumer::new(subscriber))
 }
@@ -49,7 +56,7 @@ impl Consumer {
         loop {
             match self.next() {
                 Event::Data(chunk) => output += &text_of(&chunk),
-                Event::Drain => {}
+                Event::Drain | Event::Screen(_) | Event::ScreenChanged => {}
                 Event::Exit(exit) => return (output, exit),
             }
         }
@@ -62,7 +69,7 @@ fn input_comes_back_whole_to_every_subscriber_and_then_the_exit() {
     let (terminal, first) = spawn(&sh("stty raw -echo; printf .; head -c 300000; exit 3"));
     first.next();
     let second = Consumer::new(terminal.subscribe(TEXT));
-    terminal.write(text.clone().into_bytes(), InputKind::Other).unwrap();
+    terminal.write(text.clone().into_bytes(), InputKind::Paste).unwrap();
     let second = thread::spawn(move || second.finish());
     let expected = (text, Exit::Exited(3));
     assert!(first.finish() == expected && second.join().unwrap() == expected);
@@ -93,7 +100,7 @@ fn writes_from_several_threads_never_split_one_another() {
     consumer.next();
     let write_in_parts = |letter| {
         for _ in 0..30 {
-            let mut write = terminal.begin_write(LENGTH, InputKind::Other).unwrap().unwrap();
+            let mut write = terminal.begin_write(LENGTH, InputKind::Paste).unwrap().unwrap();
             for _ in 0..3 {
                 write.add(vec![letter; LENGTH / 3]);
                 thread::yield_now();
@@ -144,6 +151,21 @@ fn a_panic_on_the_io_thread_ends_one_terminal_and_not_the_others() {
 
     bystander.write(b"\r".into(), InputKind::Typing).unwrap();
     assert_eq!(bystanders_consumer.finish().1, Exit::Exited(4));
+}
+
+#[test]
+fn a_panic_in_the_screen_costs_the_screen_and_nothing_else() {
+    let options = ScreenOptions { settings: Settings::default(), answers: true };
+    let (terminal, consumer) = spawn_with(&sh("read word; stty size; exit 4"), Some(options));
+    let screen = terminal.screen().unwrap();
+    let view = screen.view(TEXT, ViewOptions { is_read_only: true, lag: Lag::Block }).unwrap();
+    assert!(screen.read(|_| panic!("on purpose")).is_err());
+    assert_eq!(screen.read(|grid| grid.text()).unwrap_err().code, "ERR_PTY_INTERNAL");
+
+    terminal.resize(Size { cols: 33, rows: 11, ..Size::default() }).unwrap();
+    terminal.write(b"go\r".into(), InputKind::Typing).unwrap();
+    assert_eq!(consumer.finish(), ("go\r\n11 33\r\n".into(), Exit::Exited(4)));
+    assert!(Consumer::new(view).finish().0.ends_with("go\r\n11 33\r\n"));
 }
 
 #[test]

@@ -15,8 +15,9 @@ use crate::sys::Master;
 pub enum InputKind {
     /// Someone is waiting for its echo. That is delivered at once, and floods make way for it.
     Typing,
-    /// A paste, or an answer to the program's query.
-    Other,
+    Paste,
+    /// The screen's answer to a query. It is refused if the child has left many of them unread.
+    Answer,
 }
 
 /// One write, which may be handed over in parts. The child can then read the first while the others
@@ -39,17 +40,24 @@ impl Write {
             let Some(master) = state.live_master() else { return Ok(None) };
             // Behind other input, it will not be echoed soon.
             let is_typing = kind == InputKind::Typing && max_length > 0 && state.input.is_empty();
+            if kind == InputKind::Answer && !state.input.admits_answer(max_length) {
+                return Ok(None);
+            }
             let place = state.input.reserve(max_length)?;
             state.expects_echo |= is_typing;
-            Ok(Some(Self { shared: Arc::clone(shared), master, place, is_more_welcome: true }))
+            let is_more_welcome = !state.input.is_piled_up();
+            Ok(Some(Self { shared: Arc::clone(shared), master, place, is_more_welcome }))
         })
     }
 
     /// Writes what fits at once, and queues the rest.
     pub fn add(&mut self, bytes: Vec<u8>) {
+        if bytes.is_empty() {
+            return;
+        }
         // Nobody else writes while our place is the first. So the lock need not be held over the
         // system call, whose echo may reach the I/O thread before the call returns.
-        let is_first = self.shared.state.lock().input.is_first(self.place) && !bytes.is_empty();
+        let is_first = self.shared.state.lock().input.is_first(self.place);
         // Whatever is not written now, for whatever reason, is the writer task's to retry.
         let written =
             if is_first { writer::write_some(&self.master, &bytes).unwrap_or(0) } else { 0 };

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 const HIGH_WATER: usize = 64 * 1024;
 /// Small writes are joined up to this size, so that queued keystrokes cost about what they weigh.
 const JOINED_LENGTH: usize = 16 * 1024;
+const MAX_ANSWER_LENGTH: usize = 32 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Place(u64);
@@ -34,6 +35,8 @@ pub struct InputQueue {
     limit: usize,
     last_place: u64,
     is_piled_up: bool,
+    /// The screen's answers since the queue was last empty.
+    answer_length: usize,
 }
 
 impl InputQueue {
@@ -47,6 +50,7 @@ impl InputQueue {
             limit,
             last_place: 0,
             is_piled_up: false,
+            answer_length: 0,
         }
     }
 
@@ -80,6 +84,16 @@ impl InputQueue {
         let place = Place(self.last_place);
         self.entries.push_back(Entry::Reserved { place, unfilled: length });
         Ok(place)
+    }
+
+    /// A program that asks and never reads must not fill the queue with answers.
+    pub fn admits_answer(&mut self, length: usize) -> bool {
+        if self.is_empty() {
+            self.answer_length = 0;
+        }
+        let is_admitted = self.answer_length < MAX_ANSWER_LENGTH;
+        self.answer_length += if is_admitted { length } else { 0 };
+        is_admitted
     }
 
     pub fn is_first(&self, place: Place) -> bool {

@@ -4,9 +4,15 @@ mod flow;
 mod pacing;
 mod queue;
 pub mod reader;
+mod screen_watch;
 mod subscriber;
+mod subscription;
 mod subscriptions;
+mod view;
 
 pub use self::flow::{AckWindow, Backlog, Overflow};
+pub use self::screen_watch::ScreenInterest;
 pub use self::subscriber::{Events, Subscriber};
-pub use self::subscriptions::{Announce, Delivery, Event, Subscriptions};
+pub use self::subscription::{Announce, Delivery, Event};
+pub use self::subscriptions::Subscriptions;
+pub use self::view::{Lag, ViewOptions};

@@ -30,6 +30,11 @@ impl OutputQueue {
         Self { chunks: VecDeque::new(), length: 0, form, unfinished: Vec::new() }
     }
 
+    /// For output that is never a backlog. Its length does not change between the push and the take.
+    pub fn decoding_at_once(is_text: bool) -> Self {
+        Self { form: if is_text { Form::Decoded } else { Form::Bytes }, ..Self::new(is_text) }
+    }
+
     /// In the units of `Chunk::len`.
     pub fn length(&self) -> usize {
         self.length

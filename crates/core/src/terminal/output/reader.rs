@@ -33,7 +33,7 @@ thread_local! {
 
 pub async fn read(shared: Arc<Shared>, master: Arc<Master>, child: Arc<Child>) {
     let pacer = Pacer::new(sys::UNREAD_ROOM.unwrap_or(0));
-    let mut reader = Reader { shared, master, pacer, timer: Timer(None) };
+    let mut reader = Reader { shared, master, pacer, timer: Timer(None), undrawn: Vec::new() };
     reader.follow(&child).await;
     if reader.is_open() {
         // Boxed, so that the many terminals that are not ending do not carry its state.
@@ -46,6 +46,8 @@ struct Reader {
     master: Arc<Master>,
     pacer: Pacer,
     timer: Timer,
+    /// What was read, and was too costly for the screen to take in one turn. It is the next read.
+    undrawn: Vec<u8>,
 }
 
 /// One read, and how things stood right after it.
@@ -53,11 +55,14 @@ struct Read {
     count: usize,
     room: usize,
     is_echo: bool,
+    /// Whether the screen has made this read shorter than what the kernel had.
+    is_cut: bool,
 }
 
 /// However the reader ends, a panic included, the terminal closes and so hangs up on the child.
 impl Drop for Reader {
     fn drop(&mut self) {
+        self.shared.finish_screen();
         self.shared.close();
     }
 }
@@ -81,6 +86,9 @@ impl Reader {
             tokio::select! {
                 biased;
                 () = self.timer.reach(deadline) => self.at_deadline(wait, room),
+                () = future::ready(()), if is_watching && !self.undrawn.is_empty() => {
+                    self.take_turn(room).await;
+                }
                 () = self.master.readable(), if is_watching => self.take_turn(room).await,
                 () = self.shared.wake_reader.notified() => {}
                 () = child.stuck_in_exit(), if room == 0 => self.take_turn(READ_LENGTH).await,
@@ -129,7 +137,7 @@ impl Reader {
                 }
             };
             if read.is_echo {
-                if read.count < wanted.min(ECHO_LENGTH) && !crate::off("assume") {
+                if read.count < wanted.min(ECHO_LENGTH) && !read.is_cut && !crate::off("assume") {
                     self.master.assume_empty();
                 }
                 return self.deliver_echo();
@@ -137,6 +145,9 @@ impl Reader {
             room = read.room;
             if self.pacer.after_read(read.count, room, Instant::now()) == Next::Deliver {
                 self.deliver();
+                break;
+            }
+            if !self.undrawn.is_empty() {
                 break;
             }
         }
@@ -154,7 +165,7 @@ impl Reader {
             }
             (length, room) = (length + read.count, read.room);
             // A short read has emptied the kernel's buffer. Another would only chase the child.
-            if read.count < SHORT_READ_LENGTH {
+            if read.count < SHORT_READ_LENGTH || read.is_cut {
                 break;
             }
         }
@@ -180,7 +191,12 @@ impl Reader {
         let mut ends_to_see = 2;
         while ends_to_see > 0 && allowance > 0 && self.is_open() {
             match self.read_once(allowance) {
-                Ok(read) => allowance -= read.count,
+                Ok(read) => {
+                    allowance = allowance.saturating_sub(read.count);
+                    if !self.undrawn.is_empty() {
+                        yield_now().await;
+                    }
+                }
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
                     self.deliver();
                     if Instant::now() >= deadline {
@@ -193,20 +209,29 @@ impl Reader {
         }
     }
 
-    /// Reads into the subscribers' queues. The end of the output is an error like any other.
-    fn read_once(&self, max_length: usize) -> io::Result<Read> {
+    /// Reads into the screen and the subscribers' queues. The end of the output is an error.
+    fn read_once(&mut self, max_length: usize) -> io::Result<Read> {
+        if !self.undrawn.is_empty() {
+            let bytes = mem::take(&mut self.undrawn);
+            return Ok(Read { is_cut: true, ..self.pass_on(&bytes) });
+        }
         BUFFER.with_borrow_mut(|buffer| {
-            let count = self.master.try_read(&mut buffer[..max_length.min(READ_LENGTH)])?;
-            if count == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
+            match self.master.try_read(&mut buffer[..max_length.min(READ_LENGTH)])? {
+                0 => Err(io::ErrorKind::UnexpectedEof.into()),
+                count => Ok(self.pass_on(&buffer[..count])),
             }
-            let mut state = self.shared.state.lock();
-            if state.master.is_some() {
-                state.subscriptions.push(&buffer[..count]);
-            }
-            let is_echo = mem::take(&mut state.expects_echo);
-            Ok(Read { count, room: state.subscriptions.room(), is_echo })
         })
+    }
+
+    fn pass_on(&mut self, bytes: &[u8]) -> Read {
+        let (drawn, undrawn) = bytes.split_at(self.shared.feed_screen(bytes));
+        self.undrawn.extend_from_slice(undrawn);
+        let mut state = self.shared.state.lock();
+        if state.master.is_some() {
+            state.subscriptions.push(drawn);
+        }
+        let (room, is_echo) = (state.subscriptions.room(), mem::take(&mut state.expects_echo));
+        Read { count: drawn.len(), room, is_echo, is_cut: !undrawn.is_empty() }
     }
 
     fn deliver(&self) {

@@ -5,10 +5,13 @@
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use super::subscriptions::{Announce, Delivery, Event, Subscription};
+use super::screen_watch::ScreenInterest;
+use super::subscription::{Announce, Event, Subscription};
+use super::subscriptions::Subscriptions;
+use crate::terminal::screen::send_answers;
 use crate::terminal::state::Shared;
 
-/// Dropping it leaves: its queue is freed, and it no longer holds the child back.
+/// Dropping it leaves.
 pub struct Subscriber {
     shared: Arc<Shared>,
     id: u64,
@@ -29,8 +32,11 @@ impl Events {
 }
 
 impl Subscriber {
-    pub(in crate::terminal) fn new(shared: &Arc<Shared>, delivery: Delivery) -> Self {
-        let id = shared.update(|state| state.subscriptions.add(delivery));
+    pub(in crate::terminal) fn new(
+        shared: &Arc<Shared>,
+        add: impl FnOnce(&mut Subscriptions) -> u64,
+    ) -> Self {
+        let id = shared.update(|state| add(&mut state.subscriptions));
         Self { shared: Arc::clone(shared), id }
     }
 
@@ -89,6 +95,19 @@ impl Subscriber {
         self.change(|own| own.queue.length())
     }
 
+    /// Only a terminal's first subscriber hears of its screen.
+    pub fn set_screen_interest(&self, interest: ScreenInterest) {
+        self.change(|own| own.watch().map(|watch| watch.set_interest(interest)));
+    }
+
+    /// Frees the queue, which thus no longer holds the child back. Every later call does nothing.
+    pub fn leave(&self) {
+        let mut own = self.shared.update(|state| state.subscriptions.remove(self.id));
+        if let Some((view, queue)) = own.as_mut().and_then(Subscription::view) {
+            send_answers(&self.shared, view.abandon(queue));
+        }
+    }
+
     fn change<T: Default>(&self, change: impl FnOnce(&mut Subscription) -> T) -> T {
         self.shared.update(|state| state.subscriptions.get(self.id).map(change)).unwrap_or_default()
     }
@@ -96,6 +115,6 @@ impl Subscriber {
 
 impl Drop for Subscriber {
     fn drop(&mut self) {
-        drop(self.shared.update(|state| state.subscriptions.remove(self.id)));
+        self.leave();
     }
 }

@@ -1,52 +1,17 @@
-//! Who gets a terminal's output, and what each of them is still owed.
+//! All who get a terminal's output.
 
-use std::mem;
-use std::sync::Arc;
 use std::time::Instant;
 
-use super::flow::{AckWindow, Backlog, Flow};
 use super::queue::OutputQueue;
-use super::subscriber::Events;
+use super::screen_watch::ScreenWatch;
+use super::subscription::{Announce, Circumstances, Delivery, Due, Event, Role, Subscription};
+use super::view::{View, ViewOptions};
 use crate::process::Exit;
-use crate::text::Chunk;
-
-/// Called, from any thread, when there is an event to take. Not called again until one is taken.
-pub type Announce = Arc<dyn Fn(Events) + Send + Sync>;
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Event {
-    Data(Chunk),
-    /// The input that made `write` return false has all been written.
-    Drain,
-    /// It comes once. If the subscriber listens by then, it is the last event.
-    Exit(Exit),
-}
-
-/// How a subscriber wants its output.
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Delivery {
-    /// Whether output is decoded as UTF-8 or passed on as bytes.
-    pub is_text: bool,
-    /// With a backlog, no output is offered until `Subscriber::listen`.
-    pub backlog: Option<Backlog>,
-    pub ack_window: Option<AckWindow>,
-}
-
-pub struct Subscription {
-    id: u64,
-    pub queue: OutputQueue,
-    pub flow: Flow,
-    pub dropped_bytes: u64,
-    pub announce: Option<Announce>,
-    is_announced: bool,
-    /// False while the reader lets a flood gather in the queue.
-    is_released: bool,
-    is_owed_drain: bool,
-    has_had_exit: bool,
-}
+use crate::terminal::screen::ScreenEvent;
 
 #[derive(Default)]
 pub struct Subscriptions {
+    /// Oldest first, and so in the order of their ids.
     all: Vec<Subscription>,
     last_id: u64,
     /// Set once the output is complete.
@@ -55,20 +20,24 @@ pub struct Subscriptions {
 
 impl Subscriptions {
     pub fn add(&mut self, delivery: Delivery) -> u64 {
+        self.add_as(delivery, Role::Raw)
+    }
+
+    pub fn add_watcher(&mut self, delivery: Delivery) -> u64 {
+        self.add_as(delivery, Role::Watcher(Box::new(ScreenWatch::new())))
+    }
+
+    pub fn add_view(&mut self, delivery: Delivery, options: ViewOptions, snapshot: &[u8]) -> u64 {
+        let mut start = OutputQueue::decoding_at_once(delivery.is_text);
+        start.push(snapshot);
+        self.add_as(delivery, Role::View(Box::new(View::new(options, start))))
+    }
+
+    fn add_as(&mut self, delivery: Delivery, role: Role) -> u64 {
         self.last_id += 1;
         // Most terminals have one subscriber, and `push` alone would make room for four.
         self.all.reserve_exact(usize::from(self.all.is_empty()));
-        self.all.push(Subscription {
-            id: self.last_id,
-            queue: OutputQueue::new(delivery.is_text),
-            flow: Flow::new(delivery.backlog, delivery.ack_window),
-            dropped_bytes: 0,
-            announce: None,
-            is_announced: false,
-            is_released: true,
-            is_owed_drain: false,
-            has_had_exit: false,
-        });
+        self.all.push(Subscription::new(self.last_id, delivery, role));
         self.last_id
     }
 
@@ -86,21 +55,50 @@ impl Subscriptions {
 
     /// How much more may be read before the child has to wait for the slowest subscriber.
     pub fn room(&self) -> usize {
-        let room_of =
-            |one: &Subscription| one.flow.queue_limit().saturating_sub(one.queue.length());
-        self.all.iter().map(room_of).min().unwrap_or(usize::MAX)
+        self.all.iter().map(Subscription::room).min().unwrap_or(usize::MAX)
     }
 
-    /// Queues output. A subscriber with nothing else to take gets it only after `release`.
+    /// Queues raw output, for all but the views.
     pub fn push(&mut self, bytes: &[u8]) {
-        for one in &mut self.all {
-            one.is_released &= one.queue.length() > 0;
+        for one in self.all.iter_mut().filter(|one| !matches!(one.role, Role::View(_))) {
+            one.gather();
             one.queue.push(bytes);
         }
     }
 
+    /// Returns the answers to the queries that a view was given and has now skipped.
+    pub fn push_to_views(&mut self, bytes: &[u8]) -> Vec<u8> {
+        self.push_to_other_views(bytes, None)
+    }
+
+    pub fn push_to_other_views(&mut self, bytes: &[u8], except: Option<u64>) -> Vec<u8> {
+        let others = self.all.iter_mut().filter(|one| Some(one.id) != except);
+        let answers = others.filter_map(|one| {
+            one.gather();
+            one.view().map(|(view, queue)| view.push(queue, bytes))
+        });
+        answers.flatten().collect()
+    }
+
+    /// Gives a query to the newest view that can answer it, if there is one, and returns its id.
+    pub fn ask_a_view(&mut self, query: &[u8], answer: &[u8]) -> Option<u64> {
+        self.all.iter_mut().rev().find_map(|one| {
+            let (view, queue) = one.view().filter(|(view, _)| view.can_answer())?;
+            view.push_query(queue, query, answer);
+            Some(one.id)
+        })
+    }
+
+    pub fn push_screen_event(&mut self, event: &ScreenEvent) {
+        self.all.iter_mut().filter_map(Subscription::watch).for_each(|watch| watch.push(event));
+    }
+
+    /// Offers the output that has gathered, and tells watchers that the screen has changed.
     pub fn release(&mut self) {
-        self.all.iter_mut().for_each(Subscription::release);
+        for one in &mut self.all {
+            one.release();
+            one.watch().into_iter().for_each(ScreenWatch::note_change);
+        }
     }
 
     pub fn discard_output(&mut self) {
@@ -111,7 +109,6 @@ impl Subscriptions {
         self.all.iter_mut().for_each(|one| one.is_owed_drain = is_owed);
     }
 
-    /// Ends the output. From now on nothing holds it back: the exit must not wait for a resume.
     pub fn finish(&mut self, exit: Exit) {
         self.all.iter_mut().for_each(|one| one.queue.finish());
         self.release();
@@ -120,16 +117,30 @@ impl Subscriptions {
 
     /// Those who have an event to take, and have not been told so.
     pub fn newly_ready(&mut self, is_input_empty: bool) -> Vec<(u64, Announce)> {
-        let has_ended = self.exit.is_some();
+        let circumstances = Circumstances { is_input_empty, exit: self.exit.as_ref() };
         let unannounced = self.all.iter_mut().filter(|one| !one.is_announced);
         unannounced
-            .filter(|one| one.next(is_input_empty, has_ended).is_some())
+            .filter(|one| one.due(circumstances).is_some())
             .filter_map(|one| {
                 let announce = one.announce.clone()?;
                 one.is_announced = true;
                 Some((one.id, announce))
             })
             .collect()
+    }
+
+    pub fn needs_snapshot(&self, id: u64) -> bool {
+        let circumstances = Circumstances { is_input_empty: false, exit: self.exit.as_ref() };
+        self.position(id)
+            .is_some_and(|at| self.all[at].due(circumstances) == Some(Due::FreshSnapshot))
+    }
+
+    /// Lets a view that has skipped output go on from `snapshot`.
+    pub fn redraw(&mut self, id: u64, snapshot: &[u8]) {
+        if let Some((view, _)) = self.get(id).and_then(Subscription::view) {
+            view.snapshot.push(snapshot);
+            view.has_skipped = false;
+        }
     }
 
     pub fn take(
@@ -139,52 +150,14 @@ impl Subscriptions {
         busy_at: Option<Instant>,
     ) -> Option<Event> {
         let at = self.position(id)?;
-        let one = &mut self.all[at];
-        one.is_announced = false;
-        match one.next(is_input_empty, self.exit.is_some())? {
-            Due::Drain => mem::take(&mut one.is_owed_drain).then_some(Event::Drain),
-            Due::Data => {
-                let chunk = one.queue.take(one.flow.max_chunk_length())?;
-                one.flow.after_take(chunk.len(), busy_at, Instant::now());
-                Some(Event::Data(chunk))
-            }
-            Due::Exit => {
-                one.has_had_exit = true;
-                self.exit.clone().map(Event::Exit)
-            }
-        }
-    }
-}
-
-enum Due {
-    Drain,
-    Data,
-    Exit,
-}
-
-impl Subscription {
-    pub fn release(&mut self) {
-        self.is_released = true;
-        if let Some(keep) = self.flow.length_to_keep() {
-            self.dropped_bytes += self.queue.drop_oldest(keep) as u64;
-        }
-    }
-
-    fn next(&self, is_input_empty: bool, has_ended: bool) -> Option<Due> {
-        let has_data = self.queue.length() > 0 && self.is_released && self.flow.is_listening();
-        if self.is_owed_drain && is_input_empty {
-            Some(Due::Drain)
-        } else if has_data && (has_ended || !self.flow.is_held()) {
-            Some(Due::Data)
-        } else {
-            (has_ended && !self.has_had_exit).then_some(Due::Exit)
-        }
+        self.all[at].take(Circumstances { is_input_empty, exit: self.exit.as_ref() }, busy_at)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::Chunk;
 
     fn take_all(subscriptions: &mut Subscriptions, id: u64) -> Vec<Event> {
         std::iter::from_fn(|| subscriptions.take(id, true, None)).collect()

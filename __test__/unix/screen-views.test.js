@@ -1,0 +1,156 @@
+'use strict';
+// Views: a snapshot and then the output, with a queue each, and one answer to every query.
+
+const { setImmediate } = require('node:timers/promises');
+const { assert, test, needs, sh, rawSh, finish, until, scratchFile, inHost, MiB } = require('../support');
+const { bytesWrittenBy, settled } = require('../support/os');
+const { xterm, write, textOf } = require('../support/xterm');
+
+function record(screen, options) {
+  const chunks = [];
+  return { chunks, text: () => chunks.join(''), ...screen.view((chunk) => chunks.push(chunk), options) };
+}
+
+async function assertDraws(view, { screen, cols, rows }) {
+  const reference = xterm({ cols, rows, scrollback: 1000 });
+  for (const chunk of view.chunks) reference.write(chunk);
+  await write(reference, '');
+  assert.equal(textOf(reference, { scrollback: true }), screen.text({ scrollback: true }));
+}
+
+const NARROW = { high: 1000, low: 0 };
+const QUERY = '\x1b[6n';
+/** Asks where the cursor is at each Enter, and shows all that it reads until the next one. */
+const asking = (options) =>
+  rawSh(
+    'stty icanon icrnl; while read -r line; do printf \'<%s>\\033[6n.\' "$(printf %s "$line" | tr -cd \'[:alnum:]\')"; done',
+    { screen: true, ...options },
+  );
+async function ask(pty) {
+  pty.press('Enter');
+  return (await pty.waitFor(`${QUERY}.`)).match(/<(.*)>/)[1].replace(/\d+R/g, 'R');
+}
+
+test('a view gets a snapshot and then exactly the later output, in the encoding of the terminal', async () => {
+  for (const encoding of ['utf8', null, 'hex']) {
+    const pty = sh('stty -echo; printf before; read go; printf "äfter"', { screen: true, encoding });
+    await pty.screen.waitFor('before');
+    const [snapshot, view] = [pty.screen.snapshot(), record(pty.screen)];
+    assert.deepEqual(view.chunks, []);
+    pty.press('Enter');
+    await pty.exited;
+    assert.ok(view.chunks.every((chunk) => Buffer.isBuffer(chunk) === (encoding === null)));
+    const bytes = Buffer.concat(view.chunks.map((chunk) => Buffer.from(chunk, encoding ?? undefined)));
+    assert.equal(`${bytes}`, `${snapshot}äfter`);
+  }
+});
+
+test('a view after the exit gets the last screen, and keeps the host running for it', () => {
+  const body = async (pty) => {
+    const terminal = pty.spawn('printf', ['last'], { screen: true });
+    await terminal.exited;
+    return (await new Promise((resolve) => terminal.screen.view(resolve))) === terminal.screen.snapshot();
+  };
+  assert.equal(inHost(body), true);
+});
+
+test('a view does not keep the host running for a terminal that does not', () => {
+  const body = (pty) => {
+    const terminal = pty.spawn('sleep', ['1000'], { screen: true });
+    terminal.screen.view(() => {});
+    terminal.unref();
+    return 'ended';
+  };
+  assert.equal(inHost(body), 'ended');
+});
+
+test('a view that is disposed from its listener gets nothing more', async () => {
+  const pty = sh('seq 100000', { screen: true });
+  let calls = 0;
+  const view = pty.screen.view(() => view.dispose(calls++), { ackWindow: { high: 5, low: 0 } });
+  await pty.exited;
+  view.ack(5);
+  view.dispose();
+  assert.equal(calls, 1);
+});
+
+test('a slow view holds the child back and loses nothing, until it is disposed', needs.linux, async () => {
+  const pty = await rawSh(`read go; exec head -c ${8 * MiB} /dev/zero`, { screen: true });
+  const [slow, quick] = [record(pty.screen, { ackWindow: NARROW }), record(pty.screen)];
+  const snapshot = pty.screen.snapshot();
+  pty.write('\n');
+  await until(() => slow.text().length === NARROW.high);
+  await until(settled(() => bytesWrittenBy(pty.pid)));
+  assert.ok(bytesWrittenBy(pty.pid) < 2 * MiB);
+  slow.ack(NARROW.high);
+  await until(() => slow.text().length === 2 * NARROW.high);
+  slow.dispose();
+  await pty.exited;
+  assert.equal(quick.text().length, snapshot.length + 8 * MiB);
+});
+
+test('a view that redraws never holds the child back, and ends on the right screen', async () => {
+  const pty = sh('seq 1000000; printf END; read go; seq 500000', { screen: true });
+  const view = record(pty.screen, { ackWindow: NARROW, lag: 'redraw' });
+  await pty.screen.waitFor('END');
+  await until(() => view.ack(Infinity) ?? view.text().includes('END'));
+  await until(() => view.ack(Infinity) ?? view.text().endsWith(pty.screen.snapshot()));
+  await assertDraws(view, pty);
+  pty.press('Enter');
+  await pty.exited;
+  await assertDraws(view, pty);
+  assert.ok(view.text().length < MiB);
+});
+
+test('the screen answers when no view can, and not at all when told not to', async () => {
+  const [answering, silent] = [await asking(), await asking({ screen: { answer: false } })];
+  const watcher = record(answering.screen, { readOnly: true });
+  for (const [pty, expected] of [
+    [answering, 'R'],
+    [silent, ''],
+  ])
+    assert.deepEqual([await ask(pty), await ask(pty)], ['', expected]);
+  await until(() => watcher.text().includes('R>.'));
+  assert.ok(!watcher.text().includes(QUERY));
+});
+
+test('only the newest view that can type gets a query, and the screen takes over when none is left', async () => {
+  const pty = await asking();
+  const views = [{}, {}, { readOnly: true }].map((options) => record(pty.screen, options));
+  const asked = async (marks) => {
+    await until(() => views[2].text().split('>.').length > marks);
+    await setImmediate();
+    return views.map((view) => view.text().split(QUERY).length - 1);
+  };
+  await ask(pty);
+  assert.deepEqual(await asked(1), [0, 1, 0]);
+  views[1].dispose();
+  assert.equal(await ask(pty), '');
+  assert.deepEqual(await asked(2), [1, 1, 0]);
+  views[0].dispose();
+  assert.deepEqual([await ask(pty), await ask(pty)], ['', 'R']);
+});
+
+test('the screen answers a query that a view never got to see', async () => {
+  const pty = await asking();
+  const stalled = record(pty.screen, { ackWindow: { high: 1, low: 0 } });
+  await ask(pty);
+  stalled.dispose();
+  assert.equal(await ask(pty), 'R');
+
+  const flood = scratchFile('flood', QUERY + '.'.repeat(2 * MiB));
+  const skipping = await rawSh(`read go; cat ${flood}; head -c 1 | tr '\\033' E`, { screen: true });
+  record(skipping.screen, { ackWindow: { high: 1, low: 0 }, lag: 'redraw' });
+  skipping.write('\n');
+  assert.ok((await finish(skipping)).output.endsWith('.E'));
+});
+
+test('the colours that the program is told are the ones that were given', async () => {
+  const colors = { foreground: '#abc', background: '#102030' };
+  const pty = await rawSh("printf '\\033]10;?\\7\\033]11;?\\7'; exec tr -cd '[:print:]\\n'", {
+    screen: { colors },
+  });
+  await pty.waitFor('11;?');
+  pty.write('\n');
+  assert.match(await pty.waitFor('\n'), /10;rgb:aaaa\/bbbb\/cccc.*11;rgb:1010\/2020\/3030/);
+});
