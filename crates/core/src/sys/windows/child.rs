@@ -22,18 +22,23 @@ use crate::sys::{During, Port, ProcessInfo};
 
 /// Paces the reads that a closing console gets although its consumer has no room.
 const CLOSING_READ_INTERVAL: Duration = Duration::from_millis(5);
+const JOB_POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Child {
     /// Declared first: the wait must end before the handle that it waits on is closed.
     watch: ExitWatch,
     process: Arc<Process>,
     /// `None` for a program that cannot be started in one.
-    job: Option<Job>,
+    job: Option<Arc<Job>>,
     console: Weak<Console>,
 }
 
 impl Child {
-    pub(super) fn new(process: Process, job: Option<Job>, console: Weak<Console>) -> Result<Self> {
+    pub(super) fn new(
+        process: Process,
+        job: Option<Arc<Job>>,
+        console: Weak<Console>,
+    ) -> Result<Self> {
         let watch = ExitWatch::new(&process)
             .inspect_err(|_| process.kill())
             .during("RegisterWaitForSingleObject")?;
@@ -59,15 +64,33 @@ impl Child {
         Box::pin(sleep(CLOSING_READ_INTERVAL)).await;
     }
 
-    pub fn signal(&self, signal: i32) -> Result<bool> {
-        self.deliver(signal, self.process.is_running(), || self.process.kill())
+    /// Completes once the child and all that it started have exited. Without a job, that is never
+    /// known.
+    pub(super) async fn job_emptied(&self) {
+        let Some(job) = &self.job else { return future::pending().await };
+        self.watch.exited.wait().await;
+        while job.is_empty() != Ok(true) {
+            sleep(JOB_POLL_INTERVAL).await;
+        }
     }
 
+    pub fn signal(&self, signal: i32) -> Result<bool> {
+        self.deliver(signal, self.process.is_running(), || self.kill())
+    }
+
+    /// A job that cannot be listed gets the signal all the same, and then the error is returned.
     pub fn signal_all(&self, signal: i32) -> Result<bool> {
-        self.deliver(signal, self.is_anyone_left()?, || match &self.job {
+        let is_anyone_left = self.is_anyone_left();
+        self.deliver(signal, is_anyone_left != Ok(false), || match &self.job {
             Some(job) => job.kill(),
-            None => self.process.kill(),
-        })
+            None => self.kill(),
+        })?;
+        is_anyone_left
+    }
+
+    fn kill(&self) -> Result<()> {
+        self.process.kill();
+        Ok(())
     }
 
     /// SIGINT and SIGHUP act on the console, and so reach everyone on it, whoever the target is.
@@ -75,14 +98,14 @@ impl Child {
         &self,
         signal: i32,
         is_target_there: bool,
-        kill: impl FnOnce(),
+        kill: impl FnOnce() -> Result<()>,
     ) -> Result<bool> {
         check_signal(signal)?;
         match (signal, self.console.upgrade()) {
             _ if !is_target_there => {}
             (SIGINT, Some(console)) => console.inject(b"\x03"),
             (SIGHUP, Some(console)) => console.hang_up(&self.process),
-            (SIGTERM | SIGKILL, _) => kill(),
+            (SIGTERM | SIGKILL, _) => kill()?,
             _ => {}
         }
         Ok(is_target_there)
@@ -93,30 +116,34 @@ impl Child {
     }
 
     pub fn is_anyone_left(&self) -> Result<bool> {
-        Ok(self.process.is_running() || !self.members().is_empty())
+        if self.process.is_running() {
+            return Ok(true);
+        }
+        self.job.as_ref().map_or(Ok(false), |job| Ok(!job.is_empty()?))
     }
 
     /// A console has no foreground job. The newest process is the nearest thing.
-    pub(super) fn newest_member(&self) -> Option<Process> {
-        self.members().into_iter().max_by_key(Process::started_at)
+    pub(super) fn newest_member(&self) -> Result<Option<Process>> {
+        Ok(self.members()?.into_iter().max_by_key(Process::started_at))
     }
 
-    fn members(&self) -> Vec<Process> {
-        match &self.job {
-            Some(job) => job.members(),
-            None => Process::open(self.pid()).into_iter().filter(Process::is_running).collect(),
-        }
+    fn members(&self) -> Result<Vec<Process>> {
+        let Some(job) = &self.job else {
+            let child = Process::open(self.pid()).during("OpenProcess")?;
+            return Ok(child.into_iter().filter(Process::is_running).collect());
+        };
+        job.members()
     }
 
     pub fn processes(&self) -> Result<Vec<ProcessInfo>> {
-        let mut processes: Vec<_> = self.members().iter().filter_map(Process::describe).collect();
+        let mut processes: Vec<_> = self.members()?.iter().filter_map(Process::describe).collect();
         processes.sort_by_key(|process| process.pid != self.pid());
         Ok(processes)
     }
 
     pub fn ports(&self) -> Result<Vec<Port>> {
-        let members = self.members();
-        let mut ports = ports::listening_ports();
+        let members = self.members()?;
+        let mut ports = ports::listening_ports()?;
         ports.retain(|port| members.iter().any(|member| member.pid == port.pid));
         ports.sort();
         Ok(ports)

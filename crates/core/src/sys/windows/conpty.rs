@@ -1,23 +1,30 @@
 //! A pseudoconsole, from the system or from a conpty.dll. The two never share a handle.
 
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::path::Path;
 use std::{io, mem, ptr};
 
-use windows_sys::Win32::Foundation::{FALSE, HANDLE, HMODULE};
+use windows_sys::Win32::Foundation::{HANDLE, HMODULE, TRUE};
 use windows_sys::Win32::System::Console::{COORD, HPCON, PSEUDOCONSOLE_INHERIT_CURSOR};
 use windows_sys::Win32::System::LibraryLoader::{
     GetProcAddress, LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, LOAD_LIBRARY_SEARCH_SYSTEM32, LoadLibraryExW,
 };
+use windows_sys::Win32::System::Threading::GetProcessId;
 
+use super::long_path::fit_file;
+use super::process::Process;
 use super::{unsupported, wide};
 use crate::error::{Error, Result};
 use crate::sys::{Size, TerminalSpec};
 
 type Create = unsafe extern "system" fn(COORD, HANDLE, HANDLE, u32, *mut HPCON) -> i32;
 type Resize = unsafe extern "system" fn(HPCON, COORD) -> i32;
-/// Older releases take no second argument, and ignore it.
+/// The second argument keeps the cursor's row. Older releases do not take it, and ignore it.
 type Clear = unsafe extern "system" fn(HPCON, i32) -> i32;
 type Close = unsafe extern "system" fn(HPCON);
+/// `PseudoConsole` in winconpty.h, which is "part of an ABI shared with the rest of the operating
+/// system": `CreateProcessW` reads it too.
+type Handles = [HANDLE; 3];
 
 /// Every method may block for as long as the console's output is not read, and so may the drop.
 pub struct PseudoConsole {
@@ -66,15 +73,24 @@ impl PseudoConsole {
         self.handle
     }
 
+    /// The conhost.exe or OpenConsole.exe that serves this console.
+    pub fn host(&self) -> Option<Process> {
+        // SAFETY: an open `HPCON` points to these three handles, whichever library made it.
+        let [_signal, _reference, host] = unsafe { *(self.handle as *const Handles) };
+        // SAFETY: takes no pointer. The console keeps that handle open, which reserves the id.
+        Process::open(unsafe { GetProcessId(host) }).ok()?
+    }
+
     pub fn resize(&self, size: Size) {
         // SAFETY: the handle is open, and came from the same library.
         unsafe { (self.resize)(self.handle, coord(size)) };
     }
 
+    /// Keeps the cursor's row, as an emulator's own clear does: the prompt is on it.
     pub fn clear(&self) {
         if let Some(clear) = self.clear {
             // SAFETY: as in `resize`.
-            unsafe { clear(self.handle, FALSE) };
+            unsafe { clear(self.handle, TRUE) };
         }
     }
 }
@@ -103,7 +119,7 @@ impl Library {
         // SAFETY: the path is NUL-terminated. The flags keep the search out of the cwd and PATH.
         let module = unsafe {
             LoadLibraryExW(
-                wide(path).as_ptr(),
+                wide(fit_file(Path::new(path))).as_ptr(),
                 ptr::null_mut(),
                 flags | LOAD_LIBRARY_SEARCH_SYSTEM32,
             )

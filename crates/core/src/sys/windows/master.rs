@@ -4,14 +4,17 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use tokio::net::windows::named_pipe::NamedPipeServer;
+
 use super::console::Console;
-use super::{Child, PipeReader, PipeWriter, unsupported};
+use super::process::Process;
+use super::{Child, PipeWriter, unsupported};
 use crate::error::Result;
 use crate::sys::{Modes, ProcessInfo, Size};
 
 pub struct Master {
     pub(super) console: Arc<Console>,
-    pub(super) output: PipeReader,
+    pub(super) output: NamedPipeServer,
 }
 
 /// The output pipe closes too, so the console's close cannot wait for a reader.
@@ -32,6 +35,7 @@ impl Master {
 
     pub async fn readable(&self) {
         let _ = self.output.readable().await;
+        self.console.note_output();
     }
 
     /// Never called: see `UNREAD_ROOM`.
@@ -45,10 +49,7 @@ impl Master {
     pub fn assume_empty(&self) {}
 
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
-        // A cursor report ends in `R`.
-        if bytes.contains(&b'R') {
-            self.console.awaits_cursor.store(false, Relaxed);
-        }
+        self.console.note_input(bytes);
         self.console.input.try_write(bytes)
     }
 
@@ -79,12 +80,15 @@ impl Master {
     }
 
     pub fn foreground(&self, child: &Child) -> Option<ProcessInfo> {
-        child.newest_member()?.describe()
+        child.newest_member().ok()??.describe()
     }
 
     pub fn signal_foreground(&self, child: &Child, signal: i32) -> Result<bool> {
-        let newest = child.newest_member();
-        child.deliver(signal, newest.is_some(), || newest.iter().for_each(|process| process.kill()))
+        let newest = child.newest_member()?;
+        child.deliver(signal, newest.is_some(), || {
+            newest.iter().for_each(Process::kill);
+            Ok(())
+        })
     }
 }
 

@@ -1,17 +1,25 @@
 //! The Windows back end: ConPTY, overlapped named pipes and Job Objects.
 
+mod attributes;
 mod child;
 mod conpty;
 mod console;
+mod cygwin;
 mod interrupt;
 mod job;
 mod launch;
+mod long_path;
 mod master;
+mod pipe_reader;
 mod pipes;
 mod ports;
 mod process;
 mod program;
 pub mod raw;
+mod strings;
+mod survivors;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsStr;
 use std::io;
@@ -20,17 +28,17 @@ use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use tokio::net::windows::named_pipe::{
-    NamedPipeServer as PipeReader, NamedPipeServer as PipeWriter,
-};
+pub use tokio::net::windows::named_pipe::NamedPipeServer as PipeWriter;
 use windows_sys::Win32::Foundation::{
-    ERROR_BAD_EXE_FORMAT, ERROR_DIRECTORY, ERROR_TOO_MANY_OPEN_FILES, HANDLE, INVALID_HANDLE_VALUE,
+    ERROR_BAD_EXE_FORMAT, ERROR_DIRECTORY, ERROR_FILENAME_EXCED_RANGE, ERROR_TOO_MANY_OPEN_FILES,
+    HANDLE, INVALID_HANDLE_VALUE,
 };
 
 pub use self::child::Child;
 pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal};
 pub use self::master::Master;
+pub use self::pipe_reader::PipeReader;
 pub use self::program::find_program;
 pub use super::windows_text::env_block::{env_key, is_env_name};
 use crate::error::{Error, Result};
@@ -54,6 +62,7 @@ pub fn describe_error(error: &io::Error) -> (String, String) {
     let code = match (error.raw_os_error().map(i32::cast_unsigned), error.kind()) {
         (Some(ERROR_DIRECTORY), _) | (_, io::ErrorKind::NotFound) => "ENOENT",
         (Some(ERROR_BAD_EXE_FORMAT), _) => "ENOEXEC",
+        (Some(ERROR_FILENAME_EXCED_RANGE), _) => "ENAMETOOLONG",
         (Some(ERROR_TOO_MANY_OPEN_FILES), _) => "EMFILE",
         (_, io::ErrorKind::PermissionDenied) => "EACCES",
         (_, io::ErrorKind::OutOfMemory) => "ENOMEM",
@@ -96,6 +105,10 @@ fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
 
 fn check(succeeded: i32) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+fn is_error(error: &io::Error, code: u32) -> bool {
+    error.raw_os_error() == Some(code.cast_signed())
 }
 
 /// # Safety

@@ -1,11 +1,14 @@
 //! A handle to a process. While it is open, the process's id cannot be reused.
 
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
-use std::time::Duration;
-use std::{mem, ptr};
+use std::{io, mem, ptr};
 
-use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessBasicInformation};
-use windows_sys::Win32::Foundation::{FALSE, FILETIME, HANDLE, WAIT_OBJECT_0};
+use windows_sys::Wdk::System::Threading::{
+    NtQueryInformationProcess, PROCESSINFOCLASS, ProcessBasicInformation,
+};
+use windows_sys::Win32::Foundation::{
+    ERROR_INVALID_PARAMETER, FALSE, FILETIME, HANDLE, WAIT_OBJECT_0,
+};
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
     GetExitCodeProcess, GetProcessTimes, OpenProcess, PROCESS_BASIC_INFORMATION,
@@ -13,11 +16,12 @@ use windows_sys::Win32::System::Threading::{
     QueryFullProcessImageNameW, TerminateProcess, WaitForSingleObject,
 };
 
-use super::{check, own};
+use super::{check, is_error, own};
 use crate::sys::ProcessInfo;
 
 /// What a killed process exits with, as in Node.
 pub const KILLED_EXIT_CODE: u32 = 1;
+const PROCESS_CONSOLE_HOST_PROCESS: PROCESSINFOCLASS = 49;
 const TICKS_PER_MILLISECOND: f64 = 10_000.0;
 
 pub struct Process {
@@ -26,25 +30,26 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn open(pid: u32) -> Option<Self> {
+    /// `None` if there is no such process.
+    pub fn open(pid: u32) -> io::Result<Option<Self>> {
         let access = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE | PROCESS_TERMINATE;
         // SAFETY: takes no pointer.
         let handle = unsafe { OpenProcess(access, FALSE, pid) };
         // SAFETY: that call has just returned it.
-        Some(Self { handle: unsafe { own(handle) }.ok()?, pid })
+        match unsafe { own(handle) } {
+            Ok(handle) => Ok(Some(Self { handle, pid })),
+            Err(error) if is_error(&error, ERROR_INVALID_PARAMETER) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     pub fn raw(&self) -> HANDLE {
         self.handle.as_raw_handle()
     }
 
-    pub fn has_exited_within(&self, time: Duration) -> bool {
-        // SAFETY: the handle is open.
-        unsafe { WaitForSingleObject(self.raw(), time.as_millis() as u32) == WAIT_OBJECT_0 }
-    }
-
     pub fn is_running(&self) -> bool {
-        !self.has_exited_within(Duration::ZERO)
+        // SAFETY: the handle is open.
+        unsafe { WaitForSingleObject(self.raw(), 0) != WAIT_OBJECT_0 }
     }
 
     /// Only after the exit: the code for "still running" is also one that a program can exit with.
@@ -87,20 +92,33 @@ impl Process {
         Some(times.map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)))
     }
 
+    /// The id of the process that serves this one's console. Without a console, it is the parent's.
+    ///
+    /// The query is undocumented. The documented way is to attach to that console, and the host
+    /// would have to give up its own for that.
+    pub fn console_host(&self) -> Option<u32> {
+        // SAFETY: this class gives one word.
+        let word: usize = unsafe { self.query(PROCESS_CONSOLE_HOST_PROCESS) }?;
+        // The two lowest bits are flags.
+        Some(word as u32 & !0b11)
+    }
+
     fn parent(&self) -> Option<u32> {
-        let mut info = PROCESS_BASIC_INFORMATION::default();
+        // SAFETY: this is the class's documented type.
+        let info: PROCESS_BASIC_INFORMATION = unsafe { self.query(ProcessBasicInformation) }?;
+        Some(info.InheritedFromUniqueProcessId as u32)
+    }
+
+    /// # Safety
+    ///
+    /// `Info` must be the plain data that `class` gives.
+    unsafe fn query<Info: Default>(&self, class: PROCESSINFOCLASS) -> Option<Info> {
+        let mut info = Info::default();
         let (buffer, size) = ((&raw mut info).cast(), mem::size_of_val(&info) as u32);
         // SAFETY: the handle is open, and the pointer and the size are those of `info`.
-        let status = unsafe {
-            NtQueryInformationProcess(
-                self.raw(),
-                ProcessBasicInformation,
-                buffer,
-                size,
-                ptr::null_mut(),
-            )
-        };
-        (status >= 0).then_some(info.InheritedFromUniqueProcessId as u32)
+        let status =
+            unsafe { NtQueryInformationProcess(self.raw(), class, buffer, size, ptr::null_mut()) };
+        (status >= 0).then_some(info)
     }
 
     fn name(&self) -> Option<String> {
