@@ -59,13 +59,14 @@ function rustFor(triple) {
 }
 
 /**
- * @param {string} subcommand
+ * @param {'build' | 'zigbuild' | 'clippy' | 'test'} subcommand
  * @param {string} triple
  * @param {string[]} args
+ * @param {Record<string, string>} [extraEnv]
  */
-function cargo(subcommand, triple, args) {
+function cargo(subcommand, triple, args, extraEnv) {
   const { folders, flags } = rustFor(triple);
-  const usesZig = subcommand === 'zigbuild';
+  const usesZig = subcommand === 'zigbuild' || subcommand === 'test';
   const env = {
     ...process.env,
     PATH: [...folders, ...(usesZig ? zig().folders : []), process.env.PATH].join(path.delimiter),
@@ -73,10 +74,18 @@ function cargo(subcommand, triple, args) {
     MACOSX_DEPLOYMENT_TARGET: '11.0',
     ...(triple.endsWith('gnullvm') && { LIBNODE_PATH: emptyLibnode() }),
     ...(flags.length > 0 && { RUSTC_BOOTSTRAP: '1' }),
+    ...extraEnv,
   };
   const suffix = usesZig && triple.endsWith('linux-gnu') ? `.${OLDEST_GLIBC}` : '';
-  exec('cargo', [subcommand, '--target', triple + suffix, ...flags, ...args], { env });
+  const program = usesZig ? 'cargo-zigbuild' : 'cargo';
+  exec(program, [subcommand, '--target', triple + suffix, ...flags, ...args], { env });
 }
+
+/**
+ * MSVC's libraries exist only on Windows. Elsewhere MinGW's serve, behind the same C interface.
+ * @param {Target} target
+ */
+const zigTriple = (target) => TARGETS[target].replace('msvc', 'gnullvm');
 
 /**
  * @param {Target} target
@@ -84,8 +93,7 @@ function cargo(subcommand, triple, args) {
  */
 function crossBuild(target, folder) {
   const isNative = process.platform !== 'linux' && target.startsWith(process.platform);
-  // MSVC's libraries exist only on Windows. Elsewhere MinGW's serve, behind the same C interface.
-  const triple = isNative ? TARGETS[target] : TARGETS[target].replace('msvc', 'gnullvm');
+  const triple = isNative ? TARGETS[target] : zigTriple(target);
   cargo(isNative ? 'build' : 'zigbuild', triple, CARGO_FLAGS);
   collect(target, path.join(output, triple, 'release'), folder);
 }
@@ -95,4 +103,21 @@ function crossClippy(target) {
   cargo('clippy', TARGETS[target], ['--locked', '--all-targets', '--workspace', '--', '-D', 'warnings']);
 }
 
-module.exports = { crossBuild, crossClippy, zig };
+/**
+ * `cargo test` for another system.
+ * @param {Target} target
+ * @param {string} runner The program that runs that system's programs.
+ * @param {Record<string, string>} env
+ */
+function crossTest(target, runner, env) {
+  const triple = zigTriple(target);
+  // The binding has no Rust tests.
+  cargo('test', triple, ['--locked', '--workspace', '--exclude', 'ferropty', '--tests', '--quiet'], {
+    ...env,
+    [`CARGO_TARGET_${triple.toUpperCase().replaceAll('-', '_')}_RUNNER`]: runner,
+    // Quicker to build.
+    CARGO_PROFILE_DEV_DEBUG: 'false',
+  });
+}
+
+module.exports = { crossBuild, crossClippy, crossTest, zig };

@@ -3,9 +3,9 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { zig } = require('./cross');
-const { exec, outputOf, root } = require('./shell');
+const { exec, outputOf } = require('./shell');
 const { cached, fromApt, fromConda, fromPypi } = require('./tools');
+const { wineEnv } = require('./wine');
 
 /**
  * For tests only: these builds are a third party's.
@@ -61,31 +61,8 @@ function arm64Node(libc) {
 }
 
 function wineNode() {
-  fromApt(['wine', 'wine64']);
   const node = fromConda('node-22-win-64', ['--platform', 'win-64', '--no-deps', 'nodejs=22']);
-  /** @param {string} prefix */
-  const envFor = (prefix) => ({
-    WINEPREFIX: prefix,
-    WINEDEBUG: '-all',
-    WINEDLLOVERRIDES: 'mscoree,mshtml=',
-    LC_ALL: 'C.UTF-8',
-  });
-  const prefix = cached('wine', (prefix) => {
-    exec('wine', ['winecfg', '-v', 'win10'], { env: { ...process.env, ...envFor(prefix) } });
-    /** @param {string} source @param {string[]} args */
-    const compile = (source, ...args) =>
-      exec(
-        zig().program,
-        ['cc', '-target', 'x86_64-windows-gnu', path.join(root, '__test__/support/wine', source), ...args],
-        { cwd: path.join(prefix, 'drive_c') },
-      );
-    compile('bcryptprimitives.c', '-shared', '-ladvapi32', '-o', 'windows/system32/bcryptprimitives.dll');
-    compile('console-wrapper.c', '-o', 'console-wrapper.exe');
-  });
-  return {
-    command: ['wine', path.join(node, 'node.exe')],
-    env: { ...envFor(prefix), FERROPTY_TEST_CONSOLE_WRAPPER: 'C:\\console-wrapper.exe' },
-  };
+  return { command: ['wine', path.join(node, 'node.exe')], env: wineEnv() };
 }
 
 module.exports = { muslNode, arm64Node, wineNode };
