@@ -4,6 +4,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { conptyFiles } = require('./conpty');
 const { npm, root } = require('./shell');
 const { TARGETS, place } = require('./targets');
 
@@ -31,9 +32,12 @@ function pack(binariesOf, destination) {
   for (const target of Object.keys(TARGETS)) {
     const manifest = manifestOf(`npm/${target}`);
     const needsHelper = target.startsWith('darwin');
-    const files = [manifest.main, ...(needsHelper ? ['spawn-helper'] : [])];
-    const binaries = Object.fromEntries(files.map((name) => [name, path.join(binariesOf(target), name)]));
-    packOne({ ...manifest, files }, binaries, { 'README.md': `npm/${target}/README.md` }, destination);
+    const built = [manifest.main, ...(needsHelper ? ['spawn-helper'] : [])];
+    const binaries = Object.fromEntries(built.map((name) => [name, path.join(binariesOf(target), name)]));
+    const conpty = target.startsWith('win32') ? conptyFiles(manifest.cpu[0]) : {};
+    const files = [...built, ...Object.keys(conpty)];
+    const sources = { 'README.md': `npm/${target}/README.md`, ...conpty };
+    packOne({ ...manifest, files }, binaries, sources, destination);
     optionalDependencies[manifest.name] = manifest.version;
     // Some programs refuse to start unless they find it where node-pty keeps it.
     if (needsHelper) helpers[`prebuilds/${target}/spawn-helper`] = binaries['spawn-helper'];
@@ -48,7 +52,7 @@ function pack(binariesOf, destination) {
 /**
  * @param {object} manifest
  * @param {Record<string, string>} binaries Absolute paths, by their name in the package.
- * @param {Record<string, string>} sources Paths in the checkout, likewise.
+ * @param {Record<string, string>} sources Files to copy as they are, likewise. Paths may start from the checkout.
  * @param {string} destination
  */
 function packOne(manifest, binaries, sources, destination) {
@@ -57,7 +61,7 @@ function packOne(manifest, binaries, sources, destination) {
     // `place` makes them executable, which a trip through a CI artifact undoes.
     for (const [name, source] of Object.entries(binaries)) place(source, path.join(stage, name));
     for (const [name, source] of Object.entries({ ...sources, LICENSE: 'LICENSE' })) {
-      fs.cpSync(path.join(root, source), path.join(stage, name), { recursive: true });
+      fs.cpSync(path.resolve(root, source), path.join(stage, name), { recursive: true });
     }
     fs.writeFileSync(
       path.join(stage, 'package.json'),
