@@ -56,9 +56,8 @@ jobs:
           path: npm
           merge-multiple: true
       - run: node scripts/dist.js pack
-      # npm's trusted publishing needs no token. The binaries go first, so that no install can miss one.
-      - name: Publish
-        run: |
-          for tarball in ./dist/ferropty-{darwin,linux,win32}-*.tgz "./dist/ferropty-${GITHUB_REF_NAME#v}.tgz"; do
-            npm publish "$tarball" --provenance --access public
-          done
+      # Trusted publishing needs no token, but cannot create a package. The secret is for the first
+      # version of each package only, and should not exist otherwise: see docs/contributing.md.
+      - run: node scripts/dist.js publish --provenance --access=public
+        env:
+          NPM_FIRST_PUBLISH_TOKEN: ${{ secrets.NPM_FIRST_PUBLISH_TOKEN }}
