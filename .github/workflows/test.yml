@@ -14,7 +14,15 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025, windows-11-arm]
+        os:
+          - ubuntu-24.04
+          - ubuntu-24.04-arm
+          - macos-15
+          - macos-15-intel
+          # It has the older ConPTY, whose close blocks and can skip programs.
+          - windows-2022
+          - windows-2025
+          - windows-11-arm
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
