@@ -17,6 +17,7 @@ const FIGURES = {
   memory: 'KiB each',
   wakeUps: 'wake-ups/s',
   time: 'ms',
+  snapshot: 'snapshot, ms',
   load: 'require, ms',
   firstLaunch: 'with first launch, ms',
 };
@@ -41,6 +42,21 @@ const flood = (name, settings, isFullSize = true) =>
     settings,
     isFullSize ? ['throughput', 'jsTime', 'cpuTime'] : ['cpuTime'],
     isFullSize ? WITH_BARE_LOOP : PACKAGES,
+  );
+
+/** There, node-pty feeds xterm.js. */
+const WITH_SCREEN = ['ferropty', 'node-pty'];
+/** About 12,000 lines, of which 10,000 are kept. */
+const HISTORY = { unit: 'asciiRows', megabytes: 1 };
+
+/** @param {string} name @param {import('./floods').Flood} settings */
+const screenFlood = (name, settings) =>
+  define(
+    `Screen: ${name}, ${settings.megabytes} MB`,
+    'screenFlood',
+    settings,
+    ['throughput', 'jsTime'],
+    WITH_SCREEN,
   );
 
 /** @type {Record<string, Case>} */
@@ -71,6 +87,17 @@ const CASES = {
   'idle-tenth': define('50 idle terminals', 'idle', { count: 50 }, ['threads', 'memory']),
   run: define("run('true'), 1 GiB host", 'run', { gigabytes: 1 }, ['time'], ['ferropty', 'execFile']),
   load: define('Load', 'load', {}, ['load', 'firstLaunch']),
+  'screen-log': screenFlood('a log', { unit: 'asciiRows', megabytes: 40 }),
+  'screen-mixed': screenFlood('mixed scripts', { unit: 'mixedRows', megabytes: 30 }),
+  'screen-frames': screenFlood('full-screen repaints', { unit: 'frames', megabytes: 30 }),
+  'screen-history': define('Screen: 10,000 lines', 'history', HISTORY, ['memory', 'snapshot'], WITH_SCREEN),
+  'screen-echo': define(
+    "Echo beside 8 floods, ferropty's with screens",
+    'echo',
+    { rounds: 500, floods: 8, script: ECHO_SCRIPT, floodOptions: { screen: true } },
+    ['median', 'p99'],
+    WITH_SCREEN,
+  ),
 };
 
 module.exports = { CASES, FIGURES };

@@ -30,7 +30,7 @@ function measure(contender, name, folder) {
   const [file, ...args] =
     contender === 'bare loop'
       ? [path.join(folder, 'bare-loop'), kind, ...bareArgs]
-      : [process.execPath, path.join(__dirname, 'measure.js'), contender, name, folder];
+      : [process.execPath, '--expose-gc', path.join(__dirname, 'measure.js'), contender, name, folder];
   const { stdout } = spawnSync(file, args, { encoding: 'utf8', timeout: 30_000, killSignal: 'SIGKILL' });
   return stdout ? JSON.parse(stdout) : undefined;
 }

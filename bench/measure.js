@@ -10,6 +10,7 @@ const { setTimeout } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { CASES } = require('./cases');
 const { BUILD_LOG, prepareFlood } = require('./floods');
+const screens = require('./screens');
 const { quantile } = require('./statistics');
 
 /** @typedef {typeof import('..')} Package */
@@ -105,8 +106,9 @@ const KINDS = {
     return rates(13 * lines, () => receive(sh(pty, script), 'ok - a test\r\n', lines));
   },
 
-  async echo(pty, { rounds, floods, script }) {
-    for (let count = 0; count < floods; count++) sh(pty, `exec yes '${BUILD_LOG.trim()}'`).onData(() => {});
+  async echo(pty, { rounds, floods, script, floodOptions }) {
+    for (let count = 0; count < floods; count++)
+      sh(pty, `exec yes '${BUILD_LOG.trim()}'`, floodOptions).onData(() => {});
     await setTimeout(floods ? 200 : 0);
     const terminal = sh(pty, script);
     const next = chunksOf(terminal);
@@ -177,6 +179,28 @@ const KINDS = {
         ? () => promisify(execFile)('true')
         : () => pty.run('true', [], { check: true });
     return { time: quantile(await samples(40, () => timed(runTrue)), 0.5) };
+  },
+
+  screenFlood(pty, flood) {
+    const { file } = prepareFlood(flood, folder);
+    screens.prepare(contender);
+    return rates(fs.statSync(file).size, () => screens.play(contender, pty, file, 1000));
+  },
+
+  async history(pty, flood) {
+    const play = () => screens.play(contender, pty, prepareFlood(flood, folder).file, 10_000);
+    const restingMemory = async () => {
+      await setTimeout(1000);
+      globalThis.gc?.();
+      await setTimeout(100);
+      return status('VmRSS');
+    };
+    const kept = [await play()];
+    const before = await restingMemory();
+    while (kept.length <= 20) kept.push(await play());
+    const memory = ((await restingMemory()) - before) / 20;
+    const times = await samples(5, () => timed(() => assert.ok(kept[0].snapshot().length > 700_000)));
+    return { memory, snapshot: quantile(times, 0.5) };
   },
 
   async load(pty) {
