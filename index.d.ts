@@ -21,11 +21,11 @@ declare global {
  * @param file Looked up in the child's PATH. Default: `sh`, or `cmd.exe` on Windows.
  * @param args On Windows it may be one string, which is added to the command line untouched.
  */
-export function spawn<Options extends SpawnOptions & { screen: true | ScreenOptions }>(
+export function spawn<Option extends true | ScreenOptions>(
   file: string | undefined,
   args: readonly string[] | string | undefined,
-  options: Options,
-): PtyFor<Options>;
+  options: SpawnOptions & { screen: Option },
+): PtyFor<Option>;
 export function spawn(file?: string, args?: readonly string[] | string, options?: SpawnOptions): Pty;
 
 /** @deprecated Use {@link spawn}. */
@@ -34,11 +34,11 @@ export const fork: typeof spawn;
 export const createTerminal: typeof spawn;
 
 /** Like {@link spawn}, but launches off the JavaScript thread and rejects if the program cannot start. */
-export function spawnAsync<Options extends SpawnOptions & { screen: true | ScreenOptions }>(
+export function spawnAsync<Option extends true | ScreenOptions>(
   file: string,
   args: readonly string[] | string | undefined,
-  options: Options,
-): Promise<PtyFor<Options>>;
+  options: SpawnOptions & { screen: Option },
+): Promise<PtyFor<Option>>;
 export function spawnAsync(
   file: string,
   args?: readonly string[] | string,
@@ -46,7 +46,7 @@ export function spawnAsync(
 ): Promise<Pty>;
 
 /** Being conditional lets a function that returns a plain {@link Pty} stand in for {@link spawn}. */
-type PtyFor<Options> = Options extends { screen: true | ScreenOptions } ? PtyWithScreen : Pty;
+type PtyFor<Option> = Option extends true | ScreenOptions ? PtyWithScreen : Pty;
 
 /** node-pty's options for every platform. A falsy value means the default. */
 export interface IBasePtyForkOptions {
@@ -192,7 +192,7 @@ export interface Pty extends IPty {
   readonly exited: Promise<ExitEvent>;
   /** The exit, once it has been delivered. */
   readonly exitEvent: ExitEvent | undefined;
-  /** Bytes lost to the `backlog` cap. Nothing else loses any. */
+  /** Bytes lost to the `backlog` cap. Output that comes after the last data listener has gone is not counted. */
   readonly droppedBytes: number;
   /** Unix: the master's descriptor. -1 once it is closed, and on Windows. */
   readonly fd: number;
@@ -449,6 +449,8 @@ export interface ViewOptions {
   ackWindow?: AckWindow;
   /** When the view falls behind, `'block'` (the default) stalls the child, and `'redraw'` skips to a fresh snapshot. */
   lag?: 'block' | 'redraw';
+  /** Called between the output for the old size and that for the new one. Resize your emulator here. */
+  onResize?: (size: { cols: number; rows: number }) => unknown;
 }
 
 export interface View {

@@ -8,10 +8,10 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ferropty_core::Lock;
-use ferropty_core::terminal::{Announce, Events};
+use ferropty_core::terminal::{Announce, Events, TimeSlices};
 use napi::Env;
 use napi::bindgen_prelude::{Function, retain_current_module_for_unload_safety};
 use napi_derive::napi;
@@ -19,9 +19,6 @@ use napi_derive::napi;
 use crate::bell::{self, Bell};
 use crate::values::News;
 
-const TIME_SLICE: Duration = Duration::from_millis(2);
-/// A ring that waits this long shows that the thread is busy with work other than our listeners.
-const LATE: Duration = Duration::from_millis(5);
 /// All other rings are numbered from 1.
 const SLICE_OVER: usize = 0;
 
@@ -33,26 +30,9 @@ enum Source {
 #[derive(Default)]
 struct Queue {
     waiting: VecDeque<(f64, Source)>,
-    /// When the ring was made that has not been answered, or the slice ended. `None` while armed.
-    silent_since: Option<Instant>,
-    /// The first answer since the event loop was last known to go round.
-    slice_began: Option<Instant>,
-    busy_at: Option<Instant>,
+    slices: TimeSlices,
     /// Only the newest ring counts, so that one made in case another was lost does no harm.
     newest_ring: usize,
-}
-
-impl Queue {
-    fn note_lateness(&mut self, now: Instant) {
-        if self.silent_since.is_some_and(|since| now - since > LATE) {
-            self.busy_at = Some(now);
-        }
-    }
-
-    fn rearm(&mut self) {
-        self.note_lateness(Instant::now());
-        (self.silent_since, self.slice_began) = (None, None);
-    }
 }
 
 /// Two locks, because a ring can hand this core to the JavaScript thread, which wants the queue.
@@ -62,14 +42,13 @@ struct Shared {
 }
 
 impl Shared {
-    /// Changes the queue, and rings if the bell is then armed and somebody waits.
+    /// Changes the queue, and rings if somebody then waits and no ring is out.
     fn update(&self, change: impl FnOnce(&mut Queue)) {
         let mut queue = self.queue.lock();
         change(&mut queue);
-        if queue.waiting.is_empty() || queue.silent_since.is_some() {
+        if queue.waiting.is_empty() || !queue.slices.should_ring(Instant::now()) {
             return;
         }
-        queue.silent_since = Some(Instant::now());
         queue.newest_ring += 1;
         let ring = queue.newest_ring;
         drop(queue);
@@ -86,13 +65,12 @@ impl bell::Owner for Shared {
         if ring == SLICE_OVER {
             return (0.0, Some(News::SliceOver));
         }
-        let (mut queue, now) = (self.queue.lock(), Instant::now());
+        let mut queue = self.queue.lock();
         if ring != queue.newest_ring {
             return (0.0, None);
         }
-        queue.slice_began.get_or_insert(now);
-        queue.note_lateness(now);
-        let (next, busy_at) = (queue.waiting.pop_front(), queue.busy_at);
+        let (next, busy_at) =
+            (queue.waiting.pop_front(), queue.slices.answer_begins(Instant::now()));
         // Taking an event announces the next one.
         drop(queue);
         match next {
@@ -103,17 +81,13 @@ impl bell::Owner for Shared {
     }
 
     fn after_answer(&self, ring: usize) {
-        let (mut queue, now) = (self.queue.lock(), Instant::now());
-        if ring != queue.newest_ring {
-            return;
-        }
-        if queue.slice_began.is_some_and(|began| now - began > TIME_SLICE) {
-            queue.silent_since = Some(now);
-            drop(queue);
+        let mut is_slice_over = false;
+        self.update(|queue| {
+            is_slice_over =
+                ring == queue.newest_ring && queue.slices.answer_ends_slice(Instant::now());
+        });
+        if is_slice_over {
             self.bell.ring(SLICE_OVER);
-        } else {
-            drop(queue);
-            self.update(|queue| queue.silent_since = None);
         }
     }
 }
@@ -138,7 +112,7 @@ impl Doorbell {
     pub fn connect(&self, env: Env, on_ring: Function<'_>) -> napi::Result<()> {
         bell::connect(&env, &self.shared, &on_ring)?;
         // A ring for the function before may have been lost.
-        self.shared.update(|queue| queue.silent_since = None);
+        self.shared.update(|queue| queue.slices.forget_ring());
         Ok(())
     }
 
@@ -151,7 +125,7 @@ impl Doorbell {
     /// After `sliceOver`, once the event loop has gone round.
     #[napi(catch_unwind)]
     pub fn rearm(&self) {
-        self.shared.update(Queue::rearm);
+        self.shared.update(|queue| queue.slices.loop_went_round(Instant::now()));
     }
 
     /// Whether the connected function keeps the event loop alive. At first it does.

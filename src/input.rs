@@ -19,9 +19,8 @@ const MAX_TYPED_LENGTH: usize = 1024;
 
 pub fn write_bytes(terminal: &Terminal, bytes: &[u8]) -> Result<bool> {
     let slices = bytes.chunks(SLICE_LENGTH);
-    let Some((mut write, buffers)) =
-        begin(terminal, &slices.clone().map(<[u8]>::len).collect::<Vec<_>>())?
-    else {
+    let lengths: Vec<_> = slices.clone().map(<[u8]>::len).collect();
+    let Some((mut write, buffers)) = begin(terminal, &lengths, 0, kind_of(bytes.len()))? else {
         return Ok(false);
     };
     for (slice, mut buffer) in slices.zip(buffers) {
@@ -39,17 +38,17 @@ pub fn write_text(
     mut paste: Option<Paste>,
 ) -> napi::Result<bool> {
     let [opening, closing] = paste.as_ref().map_or([&[][..]; 2], Paste::brackets);
-    let lengths = |measure: fn(&JsString<'_>) -> napi::Result<usize>| {
-        let brackets = paste.is_some().then_some(Ok(opening.len() + closing.len()));
-        slices.iter().map(measure).chain(brackets).collect::<napi::Result<Vec<_>>>()
-    };
+    let units = slices.iter().map(JsString::utf16_len).collect::<napi::Result<Vec<_>>>()?;
+    let kind = if paste.is_some() { InputKind::Paste } else { kind_of(units.iter().sum()) };
+    let begin =
+        |lengths: Vec<usize>| begin(terminal, &lengths, opening.len() + closing.len(), kind);
     // Counting the bytes would double the cost of a paste, so it is done only if the worst case
     // does not fit. Reserved pages that stay untouched cost nothing.
-    let begun =
-        match begin(terminal, &lengths(|slice| Ok(slice.utf16_len()? * MAX_BYTES_PER_UNIT))?) {
-            Ok(begun) => begun,
-            Err(_) => begin(terminal, &lengths(|slice| slice.utf8_len())?).or_throw(env)?,
-        };
+    let begun = match begin(units.iter().map(|units| units * MAX_BYTES_PER_UNIT).collect()) {
+        Ok(begun) => begun,
+        Err(_) => begin(slices.iter().map(JsString::utf8_len).collect::<napi::Result<_>>()?)
+            .or_throw(env)?,
+    };
     let Some((mut write, buffers)) = begun else { return Ok(false) };
     write.add(opening.into());
     for (slice, mut buffer) in slices.iter().zip(buffers) {
@@ -77,10 +76,19 @@ pub fn press(terminal: &Terminal, keys: &[String]) -> Result<bool> {
     terminal.write(bytes, InputKind::Typing)
 }
 
-/// The write, and an empty buffer for each length. `None` if the child is gone.
-fn begin(terminal: &Terminal, lengths: &[usize]) -> Result<Option<(Write, Vec<Vec<u8>>)>> {
-    let total = lengths.iter().sum();
-    let kind = if total <= MAX_TYPED_LENGTH { InputKind::Typing } else { InputKind::Paste };
+fn kind_of(length: usize) -> InputKind {
+    if length <= MAX_TYPED_LENGTH { InputKind::Typing } else { InputKind::Paste }
+}
+
+/// The write, with room for `extra` bytes more, and an empty buffer for each length. `None` if the
+/// child is gone.
+fn begin(
+    terminal: &Terminal,
+    lengths: &[usize],
+    extra: usize,
+    kind: InputKind,
+) -> Result<Option<(Write, Vec<Vec<u8>>)>> {
+    let total = lengths.iter().sum::<usize>() + extra;
     let Some(write) = terminal.begin_write(total, kind)? else { return Ok(None) };
     let reserve = |length: &usize| {
         let mut buffer = Vec::new();

@@ -1,6 +1,5 @@
 //! A terminal's screen, as `lib/screen/screen.js` sees it.
 
-use ferropty_core::Chunk;
 use ferropty_core::terminal::screen::{self, Grid, Rgb, Screen, ScreenOptions, Settings};
 use ferropty_core::terminal::{AckWindow, Delivery, Lag, ViewOptions};
 use napi::Env;
@@ -77,12 +76,14 @@ impl ObjectFinalize for ScreenObject {
 impl ScreenObject {
     #[napi(catch_unwind, ts_return_type = "string")]
     pub fn text(&self, env: &Env, with_scrollback: bool) -> napi::Result<ChunkValue> {
-        self.read_text(env, if with_scrollback { Grid::text_with_scrollback } else { Grid::text })
+        let text =
+            if with_scrollback { self.screen.text_with_scrollback() } else { self.screen.text() };
+        text.map(ChunkValue).or_throw(env)
     }
 
     #[napi(catch_unwind, ts_return_type = "string")]
     pub fn snapshot(&self, env: &Env) -> napi::Result<ChunkValue> {
-        self.read_text(env, Grid::snapshot)
+        self.screen.snapshot().map(ChunkValue).or_throw(env)
     }
 
     #[napi(catch_unwind)]
@@ -115,7 +116,7 @@ impl ScreenObject {
     /// The time since the last output.
     #[napi(catch_unwind)]
     pub fn quiet_ms(&self) -> f64 {
-        self.screen.quiet_for().map_or(f64::INFINITY, |time| time.as_secs_f64() * 1000.0)
+        self.screen.quiet_for().as_secs_f64() * 1000.0
     }
 
     #[napi(catch_unwind)]
@@ -134,12 +135,5 @@ impl ScreenObject {
     #[napi(catch_unwind)]
     pub fn report_weight(&mut self, env: &Env) {
         self.weight.set(env, self.screen.read(Grid::weight).unwrap_or(0));
-    }
-}
-
-impl ScreenObject {
-    /// The engine copies Latin-1 and UTF-16 far faster than it decodes UTF-8.
-    fn read_text(&self, env: &Env, read: fn(&Grid) -> String) -> napi::Result<ChunkValue> {
-        self.screen.read(read).map(|text| ChunkValue(Chunk::decode(text.into()))).or_throw(env)
     }
 }

@@ -41,6 +41,10 @@ pub enum News {
         event: ScreenEventValue,
     },
     ScreenChanged,
+    Resize {
+        cols: u16,
+        rows: u16,
+    },
     JobDone,
     /// Let the event loop go round, and then call `rearm`.
     SliceOver,
@@ -51,6 +55,7 @@ impl From<Event> for News {
         match event {
             Event::Data(chunk) => Self::Data { chunk: ChunkValue(chunk) },
             Event::Drain => Self::Drain,
+            Event::Resize(size) => Self::Resize { cols: size.cols, rows: size.rows },
             Event::Screen(event) => Self::Screen { event: event.into() },
             Event::ScreenChanged => Self::ScreenChanged,
             Event::Exit(exit) => Self::Exit { exit: exit.into() },

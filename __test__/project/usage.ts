@@ -60,7 +60,9 @@ export async function screens(maybe: boolean): Promise<unknown[]> {
   screen.view((data) => data.length, { lag: 'redraw' }).ack(1);
   // @ts-expect-error It is there only if it is sure to be asked for.
   spawn('vim', [], { screen: maybe }).screen.text();
-  // @ts-expect-error Likewise.
+  // @ts-expect-error A misspelt option is caught beside `screen` too.
+  spawn('vim', [], { screen: true, colz: 3 });
+  // @ts-expect-error It is not there by default.
   spawn().screen.text();
   return [await screen.waitFor(/~/), screen.cell(0, 0)?.foreground, later.press('q') && later.paste('')];
 }

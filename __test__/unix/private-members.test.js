@@ -3,6 +3,7 @@
 
 const { spawnSync } = require('node:child_process');
 const { once } = require('node:events');
+const { createInterface } = require('node:readline');
 const tty = require('node:tty');
 const { assert, ferropty, test, sh, rawSh, finish, outputOf, inHost, refuses, MiB } = require('../support');
 
@@ -22,7 +23,7 @@ test('_fd is the master, and _socket types, listens and closes', async () => {
 test('the private members can be assigned to, as plain properties can', async () => {
   const pty = sh('exit 3');
   assert.deepEqual([pty._cols, pty._rows], [80, 24]);
-  Object.assign(pty, { _fd: -7, _cols: 1 });
+  Object.assign(pty, { _fd: -7, _cols: 1, _writable: false, _pty: '' });
   assert.deepEqual([pty._fd, pty._cols, pty.cols, (await pty.exited).exitCode], [-7, 1, 80, 3]);
 });
 
@@ -104,4 +105,10 @@ test('a lent descriptor is the terminal', async () => {
   assert.equal(spawnSync('stty', ['cols', '33'], { stdio: [pty._fd] }).status, 0);
   pty.write('\r');
   assert.match(await outputOf(pty), /24 33/);
+});
+
+test('readline over _socket ends with the output', async () => {
+  const lines = [];
+  for await (const line of createInterface({ input: sh('echo a; printf b')._socket })) lines.push(line);
+  assert.deepEqual(lines, ['a', 'b']);
 });

@@ -3,7 +3,8 @@
 
 const { Writable } = require('node:stream');
 const { setImmediate } = require('node:timers/promises');
-const { assert, test, spawn, sh, once, until, inHost, MiB } = require('../support');
+const { assert, test, spawn, sh, until, inHost, MiB } = require('../support');
+const { peakOfQueue } = require('../support/busy-consumer');
 
 const flood = (options) => sh(`head -c ${8 * MiB} /dev/zero`, options);
 const stuck = () => new Writable({ highWaterMark: 1, write() {} });
@@ -73,6 +74,20 @@ test('a full ackWindow opens when its last reader goes, and is whole for the nex
   assert.equal(received, 2 * ackWindow.high);
 });
 
+test('a full ackWindow opens when an old reader makes way for a new one, and not when a newer one goes', async () => {
+  const pty = spawn('yes', [], { ackWindow });
+  let received = 0;
+  const count = (chunk) => (received += chunk.length);
+  const old = pty.onData(count);
+  await until(() => received === ackWindow.high);
+  pty.onData(count).dispose();
+  await sh('echo').exited;
+  assert.equal(received, ackWindow.high);
+  pty.onData(count);
+  old.dispose();
+  await until(() => received === 2 * ackWindow.high);
+});
+
 for (const encoding of ['hex', 'utf16le']) {
   test(`the ackWindow counts what the listener sees, in ${encoding} too`, async () => {
     const pty = flood({ ackWindow: { high: 100_000, low: 0 }, encoding });
@@ -87,16 +102,6 @@ for (const encoding of ['hex', 'utf16le']) {
 }
 
 test('a consumer that queues its work for later is not outrun', async () => {
-  const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-  const pty = spawn('sh', ['-c', 'stty raw; exec cat /dev/zero']);
-  let [queued, peak, slices] = [0, 0, 0];
-  pty.onData((chunk) => (peak = Math.max(peak, (queued += chunk.length))));
-  await once(pty.onData);
-  // As xterm.js does: slices of 12 ms, in each of which it gets through so much.
-  while (slices++ < 100) {
-    await setImmediate();
-    block(12);
-    queued = Math.max(0, queued - 32 * 1024);
-  }
+  const peak = await peakOfQueue(sh('stty raw; exec cat /dev/zero').onData);
   assert.ok(peak < 3 * MiB, `${peak} bytes waited`);
 });

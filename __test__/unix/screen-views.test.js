@@ -4,6 +4,7 @@
 const { setImmediate } = require('node:timers/promises');
 const { assert, test, needs, sh, rawSh, finish, until, scratchFile, inHost, MiB } = require('../support');
 const { bytesWrittenBy, settled } = require('../support/os');
+const { peakOfQueue } = require('../support/busy-consumer');
 const { xterm, write, textOf } = require('../support/xterm');
 
 function record(screen, options) {
@@ -153,4 +154,60 @@ test('the colours that the program is told are the ones that were given', async 
   await pty.waitFor('11;?');
   pty.write('\n');
   assert.match(await pty.waitFor('\n'), /10;rgb:aaaa\/bbbb\/cccc.*11;rgb:1010\/2020\/3030/);
+});
+
+test('a query does not wait behind the full window of a view that redraws', async () => {
+  for (const isFullFirst of [true, false]) {
+    const pty = await asking();
+    const length = pty.screen.snapshot().length + (isFullFirst ? 0 : 1);
+    const frozen = record(pty.screen, { ackWindow: { high: length, low: 0 }, lag: 'redraw' });
+    await until(() => frozen.chunks.length > 0);
+    await ask(pty);
+    await until(() => frozen.text().length === length);
+    assert.equal(await ask(pty), 'R');
+    frozen.dispose();
+  }
+});
+
+test('the screen answers although maxPendingInput has no room for the answer', async () => {
+  const pty = await asking({ maxPendingInput: 1 });
+  assert.deepEqual([await ask(pty), await ask(pty)], ['', 'R']);
+});
+
+test('onResize comes in its place, however far behind the view is', async () => {
+  const pty = await rawSh('exec cat', { screen: true });
+  const seen = [];
+  const onResize = ({ cols }) => seen.push(`<${cols}>`);
+  const high = pty.screen.snapshot().length;
+  pty.screen.view((chunk) => seen.push(chunk), { onResize, ackWindow: { high, low: 0 } });
+  for (const [text, ...widths] of [
+    ['é', 10],
+    ['b', 20, 30],
+    ['c', 30],
+  ]) {
+    pty.write(text);
+    await pty.waitFor(text);
+    widths.forEach((cols) => pty.resize(cols, 24));
+  }
+  await pty.terminate();
+  assert.equal(seen.join('').slice(high), 'é<10>b<30>c');
+});
+
+for (const lag of ['block', 'redraw']) {
+  test(`a view (${lag}) that is resized right after it is added starts from the new size`, async () => {
+    const pty = sh('seq 15; read go', { screen: true });
+    await pty.screen.waitFor('15');
+    const view = record(pty.screen, { lag });
+    pty.resize(70, 20);
+    pty.resize(80, 10);
+    await pty.terminate();
+    assert.equal(view.text(), pty.screen.snapshot());
+    await assertDraws(view, pty);
+  });
+}
+
+test('a view that redraws does not outrun a consumer that queues its work for later', async () => {
+  const pty = sh('stty raw; exec cat /dev/zero', { screen: true, backlog: { bytes: 0 } });
+  const peak = await peakOfQueue((listener) => pty.screen.view(listener, { lag: 'redraw' }));
+  assert.ok(peak < 3 * MiB, `${peak} bytes waited`);
 });

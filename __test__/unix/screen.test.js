@@ -230,3 +230,62 @@ test('the screens of terminals that have exited are collected', needs.realKernel
   };
   assert.equal(inHost(body), 0);
 });
+
+test('output that is held back does not count as settled', async () => {
+  const pty = spawn('yes', [], { screen: true });
+  pty.pause();
+  await pty.screen.waitFor('y');
+  await assert.rejects(pty.screen.settled({ quietMs: 100, timeout: 500 }), { code: 'ERR_PTY_TIMEOUT' });
+});
+
+test('a wait that is slow to look does not starve onData', async () => {
+  const pty = sh('seq -f %0299g 80; while :; do printf .; sleep 0.001; done', {
+    cols: 300,
+    rows: 80,
+    screen: true,
+  });
+  const controller = new AbortController();
+  const waiting = pty.screen.waitFor(/.*never/, { signal: controller.signal }).catch(() => {});
+  const lengths = [];
+  pty.onData((chunk) => chunk.endsWith('.') && lengths.push(chunk.length));
+  await until(() => lengths.length >= 10);
+  controller.abort();
+  await waiting;
+  assert.ok(lengths.at(-1) < 2000, `${lengths}`);
+});
+
+test(
+  'a copy of a history that there is no memory for is an error',
+  needs.linux,
+  needs.realKernel,
+  needs.program('prlimit'),
+  () => {
+    const body = async (pty, _, require) => {
+      const terminal = pty.spawn('seq', ['-f', '%01000g', '60000'], {
+        cols: 1000,
+        screen: { scrollback: 60_000 },
+      });
+      await terminal.exited;
+      const { screen } = terminal;
+      const used =
+        require('node:fs')
+          .readFileSync('/proc/self/status', 'utf8')
+          .match(/VmSize:\s+(\d+)/)[1] * 1024;
+      require('node:child_process').execFileSync('prlimit', [`--as=${used + 30e6}`, `--pid=${process.pid}`]);
+      const copies = [
+        () => screen.snapshot(),
+        () => screen.text({ scrollback: true }),
+        () => screen.view(() => {}),
+      ];
+      const codes = await Promise.all(
+        copies.map((copy) =>
+          Promise.resolve()
+            .then(copy)
+            .catch(({ code }) => code),
+        ),
+      );
+      return [...codes, screen.text().slice(-5)];
+    };
+    assert.deepEqual(inHost(body), ['ENOMEM', 'ENOMEM', 'ENOMEM', '60000']);
+  },
+);

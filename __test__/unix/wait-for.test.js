@@ -71,3 +71,12 @@ test('a result does not keep the output around it alive', () => {
   const [growth, length] = inHost(body);
   assert.ok(growth < 5 * MiB && length === 32, `${growth} bytes were kept for results of ${length}`);
 });
+
+test('an earlier waiter sees the text that a later one left as its start', async () => {
+  for (const pieces of [['a', 'b'], ['ab']]) {
+    const pty = await rawSh('exec cat');
+    const both = Promise.all([pty.waitFor(/^b/), pty.waitFor('a')]);
+    for (const piece of pieces) await echo(pty, piece);
+    assert.deepEqual(await both, ['b', 'a']);
+  }
+});

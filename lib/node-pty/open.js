@@ -99,7 +99,7 @@ class OpenPty extends SocketMembers {
     this.slave.destroy();
   }
 }
-allowOverwriting(OpenPty, ['_fd', '_cols', '_rows']);
+allowOverwriting(OpenPty, ['_fd', '_pty', '_cols', '_rows', '_readable']);
 
 /**
  * @param {number} fd

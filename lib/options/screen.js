@@ -42,7 +42,8 @@ function color(name, value) {
  * @returns {ViewArgument}
  */
 function describeView(options, encoding) {
-  const { readOnly = false, lag = 'block', ackWindow } = check.type('options', options, 'object');
+  const { readOnly = false, lag = 'block', ackWindow, onResize } = check.type('options', options, 'object');
+  if (onResize !== undefined) check.type('onResize', onResize, 'function');
   return {
     isText: check.isUtf8(encoding),
     isReadOnly: check.type('readOnly', readOnly, 'boolean'),

@@ -35,21 +35,34 @@ class Screen {
     this.#waits = new ScreenWaits(native, () => this.#tellInterest());
     this.#views = new Views(native, events);
     events.onScreenNews = (news) => {
-      if (news.type === 'screenChanged') return this.#waits.lookAgain();
-      if (news.type !== 'screen') throw unexpected(news);
-      this.#wantsEvents = this.#listeners.of('event').length > 0;
-      if (this.#wantsEvents) this.#listeners.emit('event', { ...news.event });
-      else this.#tellInterest();
+      switch (news.type) {
+        case 'screen':
+          return this.#emit(news.event);
+        case 'screenChanged':
+          return this.#waits.lookAgain();
+        case 'exit':
+          return this.#finish();
+        default:
+          throw unexpected(news);
+      }
     };
-    // It is the first exit listener, so by the time of any other, all views have had all output.
-    events.watch('exit', () => {
-      this.#views.flush();
-      this.#waits.end();
-      this.#listeners.removeWhere(() => true);
-      native.reportWeight();
-    });
     // Reactive state stores leave sealed objects alone. A proxy would break the private fields.
     Object.seal(this);
+  }
+
+  /** @param {api.ScreenEvent} event */
+  #emit(event) {
+    this.#wantsEvents = this.#listeners.of('event').length > 0;
+    if (this.#wantsEvents) this.#listeners.emit('event', { ...event });
+    else this.#tellInterest();
+  }
+
+  /** Before any listener hears of the exit. */
+  #finish() {
+    this.#views.flush();
+    this.#waits.end();
+    this.#listeners.removeWhere(() => true);
+    this.#native.reportWeight();
   }
 
   #tellInterest() {
@@ -68,8 +81,10 @@ class Screen {
    * @returns {api.Cell | undefined}
    */
   cell(x, y) {
-    const position = [check.integer('x', x, -Infinity, Infinity), check.integer('y', y, -Infinity, Infinity)];
-    if (position.some((value) => value < 0 || value > MAX_POSITION)) return undefined;
+    for (const [name, value] of Object.entries({ x, y })) {
+      if (!Number.isInteger(value)) throw check.refuse(name, value, 'an integer');
+    }
+    if (Math.min(x, y) < 0 || Math.max(x, y) > MAX_POSITION) return undefined;
     const cell = callAddon(() => this.#native.cell(x, y));
     return cell ? { ...cell, foreground: cell.foreground, background: cell.background } : undefined;
   }

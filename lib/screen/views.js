@@ -1,6 +1,7 @@
 'use strict';
 // A screen's views. Each is a subscriber of its own, with its own queue and window in the addon.
 
+const { afterLoopTurn } = require('../addon/loop-turn');
 const { callAddon } = require('../errors/pty-error');
 const check = require('../options/check');
 const { describeView } = require('../options/screen');
@@ -35,6 +36,8 @@ class Views {
     // While the child lives, it is for the terminal to keep the event loop alive or not.
     events.setKeepsAlive(exitEvent !== undefined);
     events.subscribe('data', listener);
+    if (options.onResize) events.subscribe('resize', options.onResize);
+    if (argument.lag === 'redraw' && !argument.ackWindow) giveOneChunkEachTurn(events);
     this.#open.add(events);
     return handleOf(events, this.#open);
   }
@@ -42,6 +45,21 @@ class Views {
   flush() {
     for (const events of this.#open) events.flush();
   }
+}
+
+/**
+ * With no window, a busy event loop is the only sign that an emulator is falling behind.
+ * @param {TerminalEvents} events
+ */
+function giveOneChunkEachTurn(events) {
+  events.watch(
+    'data',
+    () => {
+      events.setPaused(true);
+      afterLoopTurn(() => events.setPaused(false));
+    },
+    { isReader: false },
+  );
 }
 
 /**

@@ -25,7 +25,7 @@ class TerminalEvents {
   exitEvent;
   /** Whether the terminal was destroyed, or its exit has been delivered. */
   isClosed = false;
-  /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' }>) => void) | undefined} */
+  /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' | 'exit' }>) => void) | undefined} */
   onScreenNews;
 
   #id = dispatcher.newId();
@@ -33,8 +33,11 @@ class TerminalEvents {
   #decoder;
   /** @type {Promise<ExitEvent> | undefined} */
   #exited;
-  /** How many data listeners show their chunks to the app, which can thus acknowledge them. */
-  #readers = 0;
+  /**
+   * The data listeners that show their chunks to the app, which can thus acknowledge them.
+   * @type {Set<object> | undefined}
+   */
+  #readers;
   #lastPauser = APP;
   #hasListened = false;
   #isReplaying = false;
@@ -70,7 +73,7 @@ class TerminalEvents {
    */
   subscribe(event, listener, { call = listener, once = false, owner, isReader = true } = {}) {
     check.type('listener', listener, 'function');
-    const isEnding = event === 'exit' || event === 'close';
+    const isEnding = event === 'exit' || event === 'close' || event === 'end';
     const onRemove = event === 'data' ? this.#addDataListener(isReader) : undefined;
     if (isEnding) this.#replayIfExited();
     return this.listeners.add({ event, listener, call, once: once || isEnding, owner, onRemove });
@@ -146,10 +149,13 @@ class TerminalEvents {
         return this.#emitData(this.#decoder.decode(news.chunk));
       case 'drain':
         return this.listeners.emit('drain');
+      case 'resize':
+        return this.listeners.emit('resize', { cols: news.cols, rows: news.rows });
       case 'screen':
       case 'screenChanged':
         return this.onScreenNews?.(news);
       case 'exit':
+        this.onScreenNews?.(news);
         return this.#finish(news.exit);
       case 'jobDone':
       case 'sliceOver':
@@ -161,10 +167,12 @@ class TerminalEvents {
 
   /**
    * @param {boolean} isReader
-   * @returns {(() => void) | undefined} What to do when it is removed.
+   * @returns {() => void} What to do when it is removed.
    */
   #addDataListener(isReader) {
-    this.#countReaders(isReader ? 1 : 0);
+    const [reader, readers] = [{}, (this.#readers ??= new Set())];
+    if (isReader) readers.add(reader);
+    this.subscriber.expectAcks(readers.size > 0);
     if (!this.#hasListened) {
       this.#hasListened = true;
       this.subscriber.listen();
@@ -172,13 +180,12 @@ class TerminalEvents {
       if (this.exitEvent) this.#exited = undefined;
       this.#replayIfExited();
     }
-    return isReader ? () => this.#countReaders(-1) : undefined;
-  }
-
-  /** @param {number} change */
-  #countReaders(change) {
-    this.#readers += change;
-    this.subscriber.expectAcks(this.#readers > 0);
+    return () => {
+      // The others came later, so they may never have seen what the oldest leaves unacknowledged.
+      if (readers.values().next().value === reader) this.subscriber.acknowledge(Infinity);
+      readers.delete(reader);
+      this.subscriber.expectAcks(readers.size > 0);
+    };
   }
 
   /** @param {string | Buffer} chunk */
@@ -205,6 +212,7 @@ class TerminalEvents {
     this.listeners.removeWhere(({ event }) => event === 'data' || event === 'drain');
     // An exit listener that is added from here on waits for the replay, and so for any backlog.
     const exitListeners = this.listeners.of('exit');
+    this.listeners.emit('end');
     this.#emitClose();
     const stillThere = new Set(this.listeners.of('exit'));
     this.listeners.callEach(

@@ -119,7 +119,7 @@ class Pty extends SocketMembers {
     if (this.handleFlowControl && (data === this._flowControlPause || data === this._flowControlResume)) {
       if (data === this._flowControlPause) this.pause();
       else this.resume();
-      return this._writable;
+      return !this._output.isClosed;
     }
     return write(this._output.terminal, data, this._inputEncoding);
   }
@@ -265,7 +265,7 @@ class Pty extends SocketMembers {
   }
 }
 
-allowOverwriting(Pty, ['_socket', '_fd', '_cols', '_rows']);
+allowOverwriting(Pty, ['_socket', '_fd', '_pty', '_cols', '_rows', '_readable', '_writable']);
 
 /**
  * A copy, since the addon's objects belong to another realm than the code in a test's sandbox.

@@ -29,8 +29,8 @@ function iteratorOf(events) {
   const destroy = () => readable.destroy();
   /** @param {unknown} [value] */
   const leave = (value) => chunks.return(value).finally(destroy);
-  // For as long as the stream is subscribed, and no longer, this keeps `leave` for the registry.
-  readable.once('close', leave);
+  // The registry must not keep the terminal. So it is the stream that keeps `leave`, while it reads.
+  Object.assign(readable, { leave });
   const iterator = {
     next: () => chunks.next(),
     return: leave,

@@ -35,7 +35,7 @@ class Lookout {
     return this.#isCut && typeof this.#pattern !== 'string';
   }
 
-  /** @param {string} text All that there is, which does not match. */
+  /** @param {string} text All that there is. */
   restart(text) {
     this.#isCut = false;
     this.#keepEndOf(text);
@@ -156,6 +156,9 @@ class Transcript {
     this.#unconsumed.takeAll();
     this.#unconsumed.push(text.slice(end));
     wait.resolve(copyOf(text.slice(0, end)));
+    // The text now starts elsewhere, where a pattern with `^` may match.
+    for (const other of this.#waiters) other.lookout.restart(text.slice(end));
+    if (this.#waiters.size > 0) this.#searchTimer ??= this.#searchLater();
     return true;
   }
 }

@@ -18,7 +18,7 @@ use self::input::InputQueue;
 pub use self::input::{InputKind, Write};
 pub use self::output::{
     AckWindow, Announce, Backlog, Delivery, Event, Events, Lag, Overflow, ScreenInterest,
-    Subscriber, ViewOptions,
+    Subscriber, TimeSlices, ViewOptions,
 };
 use self::screen::{Emulator, InputModes, Screen, ScreenOptions};
 use self::state::{Shared, State};
@@ -140,9 +140,8 @@ impl Terminal {
         screen::check_size(size)?;
         // With the screen locked, what the program draws for its new size cannot get there first.
         let resized = self.shared.with_screen(|grid| {
-            self.resize_in_os(size).map(|()| grid.resize(size.cols, size.rows))
+            self.resize_in_os(size).map(|()| screen::resize(&self.shared, grid, size))
         });
-        self.shared.update(|state| state.subscriptions.release());
         resized.unwrap_or_else(|_| self.resize_in_os(size))
     }
 

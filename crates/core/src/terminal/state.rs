@@ -7,9 +7,9 @@ use std::time::Instant;
 use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
-use super::input::InputQueue;
-use super::output::{Event, Events, Subscriptions};
-use super::screen::{Emulator, snapshot_of};
+use super::input::{self, InputQueue};
+use super::output::{Event, Events, OutputQueue, Subscriptions};
+use super::screen::{Emulator, snapshot_for_view};
 use crate::lock::Lock;
 use crate::sys::{Child, Master, Size};
 
@@ -50,6 +50,12 @@ impl Shared {
     pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock();
         let result = change(&mut state);
+        if let Some(emulator) = &self.emulator {
+            let answers = state.subscriptions.take_answers();
+            if emulator.answers {
+                input::queue_answers(self, &mut state, answers);
+            }
+        }
         let is_input_empty = state.input.is_empty();
         let ready = state.subscriptions.newly_ready(is_input_empty);
         let has_news_for_reader = state.take_news_for_reader();
@@ -64,10 +70,17 @@ impl Shared {
     }
 
     pub fn take(self: &Arc<Self>, id: u64, busy_at: Option<Instant>) -> Option<Event> {
-        if self.emulator.is_some() && self.state.lock().subscriptions.needs_snapshot(id) {
-            let redraw = |snapshot: &[u8]| self.state.lock().subscriptions.redraw(id, snapshot);
-            // With the screen lost, all that the view can do is go on from here.
-            self.with_screen(|grid| redraw(&snapshot_of(grid))).unwrap_or_else(|_| redraw(&[]));
+        let needs_snapshot =
+            self.emulator.as_ref().and_then(|_| self.state.lock().subscriptions.needs_snapshot(id));
+        if let Some(is_text) = needs_snapshot {
+            // With no snapshot to be had, all that the view can do is go on from here.
+            let redraw = |snapshot| self.state.lock().subscriptions.redraw(id, snapshot);
+            let redrawn = self.with_screen(|grid| {
+                redraw(
+                    snapshot_for_view(grid).ok().map(|bytes| OutputQueue::holding(&bytes, is_text)),
+                )
+            });
+            redrawn.unwrap_or_else(|_| redraw(None));
         }
         self.update(|state| state.subscriptions.take(id, state.input.is_empty(), busy_at))
     }

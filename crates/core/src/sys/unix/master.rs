@@ -89,7 +89,8 @@ impl Master {
 
     /// Every copy of a descriptor shares its blocking mode, and Node makes a child's stdio blocking.
     /// So once ours is lent, the mode is restored before each call. It may be changed again before
-    /// the call begins, which is why the call is made only when it has no reason to wait.
+    /// the call begins, so the call is made only when the terminal is ready. That rules out a read
+    /// that waits. A write can still wait, if it is too long and the change falls in that instant.
     fn guard_against_blocking(&self, needed: PollFlags) -> io::Result<()> {
         if !self.is_lent.load(Relaxed) {
             return Ok(());

@@ -56,7 +56,7 @@ impl Consumer {
         loop {
             match self.next() {
                 Event::Data(chunk) => output += &text_of(&chunk),
-                Event::Drain | Event::Screen(_) | Event::ScreenChanged => {}
+                Event::Drain | Event::Resize(_) | Event::Screen(_) | Event::ScreenChanged => {}
                 Event::Exit(exit) => return (output, exit),
             }
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use self::queue::InputQueue;
 use self::queue::Place;
-use super::state::Shared;
+use super::state::{Shared, State};
 use crate::error::Result;
 use crate::sys::Master;
 
@@ -16,8 +16,14 @@ pub enum InputKind {
     /// Someone is waiting for its echo. That is delivered at once, and floods make way for it.
     Typing,
     Paste,
-    /// The screen's answer to a query. It is refused if the child has left many of them unread.
-    Answer,
+}
+
+/// The screen's answers are no typing, and are not refused for want of room as a write is.
+pub(super) fn queue_answers(shared: &Arc<Shared>, state: &mut State, answers: Vec<u8>) {
+    if !answers.is_empty() && state.live_master().is_some() {
+        state.input.push_answers(answers);
+        writer::start_if_needed(shared, state);
+    }
 }
 
 /// One write, which may be handed over in parts. The child can then read the first while the others
@@ -40,12 +46,12 @@ impl Write {
             let Some(master) = state.live_master() else { return Ok(None) };
             // Behind other input, it will not be echoed soon.
             let is_typing = kind == InputKind::Typing && max_length > 0 && state.input.is_empty();
-            if kind == InputKind::Answer && !state.input.admits_answer(max_length) {
-                return Ok(None);
-            }
             let place = state.input.reserve(max_length)?;
             state.expects_echo |= is_typing;
             let is_more_welcome = !state.input.is_piled_up();
+            if !is_more_welcome {
+                state.subscriptions.set_drain_owed(true);
+            }
             Ok(Some(Self { shared: Arc::clone(shared), master, place, is_more_welcome }))
         })
     }

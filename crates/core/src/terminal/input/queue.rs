@@ -29,8 +29,8 @@ pub struct InputQueue {
     entries: VecDeque<Entry>,
     /// How much of the first entry has been written.
     written: usize,
-    /// The bytes that wait, and those that have been reserved and not yet added.
     waiting: usize,
+    /// Bytes that have been reserved and not yet added.
     unfilled: usize,
     limit: usize,
     last_place: u64,
@@ -79,21 +79,28 @@ impl InputQueue {
                 ),
             ));
         }
+        Ok(self.add_place(length))
+    }
+
+    /// They are dropped if the child has left many unread: one that only asks must not fill memory.
+    pub fn push_answers(&mut self, answers: Vec<u8>) {
+        if self.is_empty() {
+            self.answer_length = 0;
+        }
+        if self.answer_length < MAX_ANSWER_LENGTH {
+            self.answer_length += answers.len();
+            let place = self.add_place(answers.len());
+            self.fill(place, answers, 0);
+            self.release(place);
+        }
+    }
+
+    fn add_place(&mut self, length: usize) -> Place {
         self.last_place += 1;
         self.unfilled += length;
         let place = Place(self.last_place);
         self.entries.push_back(Entry::Reserved { place, unfilled: length });
-        Ok(place)
-    }
-
-    /// A program that asks and never reads must not fill the queue with answers.
-    pub fn admits_answer(&mut self, length: usize) -> bool {
-        if self.is_empty() {
-            self.answer_length = 0;
-        }
-        let is_admitted = self.answer_length < MAX_ANSWER_LENGTH;
-        self.answer_length += if is_admitted { length } else { 0 };
-        is_admitted
+        place
     }
 
     pub fn is_first(&self, place: Place) -> bool {

@@ -63,6 +63,10 @@ impl Flow {
         self.is_window_full || !self.pauses.is_empty()
     }
 
+    pub fn is_window_full(&self) -> bool {
+        self.is_window_full
+    }
+
     pub fn set_paused(&mut self, by: u32, is_paused: bool) {
         self.pauses.retain(|&other| other != by);
         if is_paused {

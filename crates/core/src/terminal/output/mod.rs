@@ -11,6 +11,8 @@ mod subscriptions;
 mod view;
 
 pub use self::flow::{AckWindow, Backlog, Overflow};
+pub use self::pacing::TimeSlices;
+pub use self::queue::OutputQueue;
 pub use self::screen_watch::ScreenInterest;
 pub use self::subscriber::{Events, Subscriber};
 pub use self::subscription::{Announce, Delivery, Event};

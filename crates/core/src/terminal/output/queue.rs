@@ -35,6 +35,16 @@ impl OutputQueue {
         Self { form: if is_text { Form::Decoded } else { Form::Bytes }, ..Self::new(is_text) }
     }
 
+    pub fn holding(bytes: &[u8], is_text: bool) -> Self {
+        let mut queue = Self::decoding_at_once(is_text);
+        queue.push(bytes);
+        queue
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.form != Form::Bytes
+    }
+
     /// In the units of `Chunk::len`.
     pub fn length(&self) -> usize {
         self.length
@@ -69,7 +79,7 @@ impl OutputQueue {
     pub fn take(&mut self, max_length: usize) -> Option<Chunk> {
         let mut chunk = self.chunks.pop_front()?;
         self.length -= chunk.len();
-        if self.form != Form::Bytes {
+        if self.is_text() {
             self.form = Form::Decoded;
             if let Chunk::Bytes(bytes) = chunk {
                 chunk = Chunk::decode(bytes);

@@ -23,7 +23,7 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Floods pass through here one at a time, and yield before they leave. The runtime thus looks for
 /// newly ready terminals after every flood's turn, and quiet ones wait for one turn at most.
-static FLOOD_LINE: Mutex<()> = Mutex::const_new(());
+static FLOOD_TURN: Mutex<()> = Mutex::const_new(());
 
 thread_local! {
     /// All terminals read into this one buffer, so that an idle one owns none.
@@ -46,7 +46,7 @@ struct Reader {
     master: Arc<Master>,
     pacer: Pacer,
     timer: Timer,
-    /// What was read, and was too costly for the screen to take in one turn. It is the next read.
+    /// What was read, and the screen has not taken yet. It is the next read.
     undrawn: Vec<u8>,
 }
 
@@ -121,7 +121,7 @@ impl Reader {
 
     async fn take_turn(&mut self, mut room: usize) {
         let place = if self.pacer.is_flooding() && !crate::off("line") {
-            Some(FLOOD_LINE.lock().await)
+            Some(FLOOD_TURN.lock().await)
         } else {
             None
         };
@@ -133,7 +133,7 @@ impl Reader {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
                 Err(_) => {
                     drop(place);
-                    return Box::pin(self.wait_out_hang_up()).await;
+                    return Box::pin(self.wait_to_retry()).await;
                 }
             };
             if read.is_echo {
@@ -172,8 +172,9 @@ impl Reader {
         self.pacer.collected(length, room, Instant::now());
     }
 
-    /// Only the child's exit ends the output: it may yet open its terminal again.
-    async fn wait_out_hang_up(&mut self) {
+    /// For a screen that is in use, and for a hang-up. Only the child's exit ends the output, since
+    /// it may yet open its terminal again.
+    async fn wait_to_retry(&mut self) {
         self.pacer.delivered(Instant::now());
         self.deliver();
         let _ = timeout(RETRY_INTERVAL, self.shared.wake_reader.notified()).await;
@@ -204,34 +205,46 @@ impl Reader {
                     }
                     let _ = timeout_at(deadline.into(), self.master.readable()).await;
                 }
+                Err(error) if error.kind() == io::ErrorKind::ResourceBusy => {
+                    self.wait_to_retry().await
+                }
                 Err(_) => ends_to_see -= 1,
             }
         }
     }
 
-    /// Reads into the screen and the subscribers' queues. The end of the output is an error.
+    /// Reads into the screen and the subscribers' queues. The end of the output is an error, and so
+    /// is a screen that is in use.
     fn read_once(&mut self, max_length: usize) -> io::Result<Read> {
         if !self.undrawn.is_empty() {
             let bytes = mem::take(&mut self.undrawn);
-            return Ok(Read { is_cut: true, ..self.pass_on(&bytes) });
+            return Ok(Read { is_cut: true, ..self.pass_on(&bytes)? });
         }
         BUFFER.with_borrow_mut(|buffer| {
             match self.master.try_read(&mut buffer[..max_length.min(READ_LENGTH)])? {
                 0 => Err(io::ErrorKind::UnexpectedEof.into()),
-                count => Ok(self.pass_on(&buffer[..count])),
+                count => self.pass_on(&buffer[..count]),
             }
         })
     }
 
-    fn pass_on(&mut self, bytes: &[u8]) -> Read {
+    fn pass_on(&mut self, bytes: &[u8]) -> io::Result<Read> {
         let (drawn, undrawn) = bytes.split_at(self.shared.feed_screen(bytes));
         self.undrawn.extend_from_slice(undrawn);
+        if drawn.is_empty() {
+            return Err(io::ErrorKind::ResourceBusy.into());
+        }
         let mut state = self.shared.state.lock();
         if state.master.is_some() {
             state.subscriptions.push(drawn);
         }
         let (room, is_echo) = (state.subscriptions.room(), mem::take(&mut state.expects_echo));
-        Read { count: drawn.len(), room, is_echo, is_cut: !undrawn.is_empty() }
+        if state.subscriptions.has_answers() {
+            drop(state);
+            // The child is waiting for them, so they do not wait for the next delivery.
+            self.shared.update(|_| {});
+        }
+        Ok(Read { count: drawn.len(), room, is_echo, is_cut: !undrawn.is_empty() })
     }
 
     fn deliver(&self) {

@@ -8,7 +8,6 @@ use std::time::Instant;
 use super::screen_watch::ScreenInterest;
 use super::subscription::{Announce, Event, Subscription};
 use super::subscriptions::Subscriptions;
-use crate::terminal::screen::send_answers;
 use crate::terminal::state::Shared;
 
 /// Dropping it leaves.
@@ -102,10 +101,7 @@ impl Subscriber {
 
     /// Frees the queue, which thus no longer holds the child back. Every later call does nothing.
     pub fn leave(&self) {
-        let mut own = self.shared.update(|state| state.subscriptions.remove(self.id));
-        if let Some((view, queue)) = own.as_mut().and_then(Subscription::view) {
-            send_answers(&self.shared, view.abandon(queue));
-        }
+        drop(self.shared.update(|state| state.subscriptions.remove(self.id)));
     }
 
     fn change<T: Default>(&self, change: impl FnOnce(&mut Subscription) -> T) -> T {

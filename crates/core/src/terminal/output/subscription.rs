@@ -1,6 +1,5 @@
 //! One subscriber's part of the state: what it is still owed, and in which order.
 
-use std::mem;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,6 +9,7 @@ use super::screen_watch::ScreenWatch;
 use super::subscriber::Events;
 use super::view::{Lag, View};
 use crate::process::Exit;
+use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
 use crate::text::Chunk;
 
@@ -21,10 +21,12 @@ pub enum Event {
     Data(Chunk),
     /// The input that made `write` return false has all been written.
     Drain,
+    /// For a view: the output after this is for a new size.
+    Resize(Size),
     Screen(ScreenEvent),
     /// Output or a resize has reached the screen, once or many times.
     ScreenChanged,
-    /// It comes once. If the subscriber listens by then, it is the last event.
+    /// It comes once, and after all output if the subscriber listens by then.
     Exit(Exit),
 }
 
@@ -57,8 +59,10 @@ pub struct Subscription {
     pub announce: Option<Announce>,
     pub is_announced: bool,
     pub is_owed_drain: bool,
-    /// False while the reader lets a flood gather in the queue.
+    /// Output that finds the queue empty waits for `release`, so that a flood can gather.
     is_released: bool,
+    /// Data and changes of the screen take turns, so that in a flood neither starves the other.
+    is_datas_turn: bool,
     has_had_exit: bool,
 }
 
@@ -76,6 +80,7 @@ pub enum Due {
     ScreenEvent,
     ScreenChange,
     Snapshot,
+    Resize,
     /// Only the screen can make it, so it cannot be taken here.
     FreshSnapshot,
     Data,
@@ -98,6 +103,7 @@ impl Subscription {
             is_announced: false,
             is_owed_drain: false,
             is_released: true,
+            is_datas_turn: false,
             has_had_exit: false,
         }
     }
@@ -111,9 +117,29 @@ impl Subscription {
         }
     }
 
-    /// Call it before a push. If there is nothing else to take, that output then waits for `release`.
-    pub fn gather(&mut self) {
-        self.is_released &= self.queue.length() > 0;
+    pub fn push_raw(&mut self, bytes: &[u8]) {
+        if !matches!(self.role, Role::View(_)) {
+            self.is_released &= self.queue.length() > 0;
+            self.queue.push(bytes);
+        }
+    }
+
+    pub fn push_to_view(&mut self, bytes: &[u8], query_answer: Option<&[u8]>) {
+        if let Role::View(view) = &mut self.role {
+            self.is_released &= self.queue.length() > 0;
+            view.push(&mut self.queue, bytes, query_answer);
+        }
+    }
+
+    pub fn can_answer(&self) -> bool {
+        matches!(&self.role, Role::View(view) if !view.options.is_read_only && !view.has_skipped)
+    }
+
+    /// Returns the screen's answers to any queries that were skipped.
+    pub fn skip_if_needed(&mut self) -> Vec<u8> {
+        let is_window_full = self.flow.is_window_full();
+        let Some((view, queue)) = self.view() else { return Vec::new() };
+        if view.must_skip(queue, is_window_full) { view.abandon(queue) } else { Vec::new() }
     }
 
     pub fn release(&mut self) {
@@ -135,13 +161,19 @@ impl Subscription {
     pub fn due(&self, Circumstances { is_input_empty, exit }: Circumstances<'_>) -> Option<Due> {
         // Once the output is complete nothing holds it back: the exit must not wait for a resume.
         let flows = self.flow.is_listening() && (exit.is_some() || !self.flow.is_held());
+        let has_data = flows && self.is_released && self.queue.length() > 0;
         match &self.role {
             _ if self.is_owed_drain && is_input_empty => Some(Due::Drain),
             Role::Watcher(watch) if !watch.events.is_empty() => Some(Due::ScreenEvent),
-            Role::Watcher(watch) if watch.has_changed => Some(Due::ScreenChange),
+            Role::Watcher(watch) if watch.has_changed && !(has_data && self.is_datas_turn) => {
+                Some(Due::ScreenChange)
+            }
             Role::View(view) if flows && view.snapshot.length() > 0 => Some(Due::Snapshot),
+            Role::View(view) if flows && view.length_before_resize(&self.queue) == 0 => {
+                Some(Due::Resize)
+            }
             Role::View(view) if flows && view.has_skipped => Some(Due::FreshSnapshot),
-            _ if flows && self.is_released && self.queue.length() > 0 => Some(Due::Data),
+            _ if has_data => Some(Due::Data),
             _ => (exit.is_some() && !self.has_had_exit).then_some(Due::Exit),
         }
     }
@@ -152,21 +184,36 @@ impl Subscription {
         busy_at: Option<Instant>,
     ) -> Option<Event> {
         self.is_announced = false;
-        let max_length = self.flow.max_chunk_length();
+        let mut max_length = self.flow.max_chunk_length();
+        // Nothing limits how far reading runs ahead of it, so a busy thread gets short chunks instead.
+        if matches!(&self.role, Role::View(view) if view.options.lag == Lag::Redraw) {
+            max_length = max_length.min(self.flow.queue_limit());
+        }
         let chunk = match self.due(circumstances)? {
-            Due::Data => self.queue.take(max_length)?,
+            Due::Data => {
+                let before_resize =
+                    self.view().map(|(view, queue)| view.length_before_resize(queue));
+                self.queue.take(max_length.min(before_resize.unwrap_or(usize::MAX)))?
+            }
+            Due::Resize => return self.view()?.0.take_resize().map(Event::Resize),
             Due::Snapshot => self.view()?.0.snapshot.take(max_length)?,
             Due::FreshSnapshot => return None,
-            Due::Drain => return mem::take(&mut self.is_owed_drain).then_some(Event::Drain),
+            Due::Drain => {
+                self.is_owed_drain = false;
+                return Some(Event::Drain);
+            }
             Due::ScreenEvent => return self.watch()?.events.pop_front().map(Event::Screen),
             Due::ScreenChange => {
-                return mem::take(&mut self.watch()?.has_changed).then_some(Event::ScreenChanged);
+                (self.watch()?.has_changed, self.is_datas_turn) = (false, true);
+                return Some(Event::ScreenChanged);
             }
             Due::Exit => {
                 self.has_had_exit = true;
                 return circumstances.exit.cloned().map(Event::Exit);
             }
         };
+        self.is_datas_turn = false;
+        self.view().into_iter().for_each(|(view, _)| view.is_untouched = false);
         self.flow.after_take(chunk.len(), busy_at, Instant::now());
         Some(Event::Data(chunk))
     }

@@ -1,5 +1,6 @@
 //! All who get a terminal's output.
 
+use std::mem;
 use std::time::Instant;
 
 use super::queue::OutputQueue;
@@ -7,6 +8,7 @@ use super::screen_watch::ScreenWatch;
 use super::subscription::{Announce, Circumstances, Delivery, Due, Event, Role, Subscription};
 use super::view::{View, ViewOptions};
 use crate::process::Exit;
+use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
 
 #[derive(Default)]
@@ -16,6 +18,7 @@ pub struct Subscriptions {
     last_id: u64,
     /// Set once the output is complete.
     exit: Option<Exit>,
+    answers: Vec<u8>,
 }
 
 impl Subscriptions {
@@ -27,10 +30,13 @@ impl Subscriptions {
         self.add_as(delivery, Role::Watcher(Box::new(ScreenWatch::new())))
     }
 
-    pub fn add_view(&mut self, delivery: Delivery, options: ViewOptions, snapshot: &[u8]) -> u64 {
-        let mut start = OutputQueue::decoding_at_once(delivery.is_text);
-        start.push(snapshot);
-        self.add_as(delivery, Role::View(Box::new(View::new(options, start))))
+    pub fn add_view(
+        &mut self,
+        delivery: Delivery,
+        options: ViewOptions,
+        snapshot: OutputQueue,
+    ) -> u64 {
+        self.add_as(delivery, Role::View(Box::new(View::new(options, snapshot))))
     }
 
     fn add_as(&mut self, delivery: Delivery, role: Role) -> u64 {
@@ -42,7 +48,9 @@ impl Subscriptions {
     }
 
     pub fn remove(&mut self, id: u64) -> Option<Subscription> {
-        Some(self.all.remove(self.position(id)?))
+        let mut one = self.all.remove(self.position(id)?);
+        self.answers.extend(one.view().into_iter().flat_map(|(view, queue)| view.abandon(queue)));
+        Some(one)
     }
 
     pub fn get(&mut self, id: u64) -> Option<&mut Subscription> {
@@ -60,33 +68,46 @@ impl Subscriptions {
 
     /// Queues raw output, for all but the views.
     pub fn push(&mut self, bytes: &[u8]) {
-        for one in self.all.iter_mut().filter(|one| !matches!(one.role, Role::View(_))) {
-            one.gather();
-            one.queue.push(bytes);
+        self.all.iter_mut().for_each(|one| one.push_raw(bytes));
+    }
+
+    pub fn push_to_views(&mut self, bytes: &[u8], except: Option<u64>) {
+        for one in self.all.iter_mut().filter(|one| Some(one.id) != except) {
+            one.push_to_view(bytes, None);
+            self.answers.extend(one.skip_if_needed());
         }
     }
 
-    /// Returns the answers to the queries that a view was given and has now skipped.
-    pub fn push_to_views(&mut self, bytes: &[u8]) -> Vec<u8> {
-        self.push_to_other_views(bytes, None)
+    /// Gives a query to the newest view that can answer it, and returns its id. With no such view,
+    /// the screen's answer stands.
+    pub fn ask(&mut self, query: &[u8], answer: &[u8]) -> Option<u64> {
+        let Some(asked) = self.all.iter_mut().rev().find(|one| one.can_answer()) else {
+            self.answers.extend(answer);
+            return None;
+        };
+        asked.push_to_view(query, Some(answer));
+        self.answers.extend(asked.skip_if_needed());
+        Some(asked.id)
     }
 
-    pub fn push_to_other_views(&mut self, bytes: &[u8], except: Option<u64>) -> Vec<u8> {
-        let others = self.all.iter_mut().filter(|one| Some(one.id) != except);
-        let answers = others.filter_map(|one| {
-            one.gather();
-            one.view().map(|(view, queue)| view.push(queue, bytes))
-        });
-        answers.flatten().collect()
+    /// The screen's answers that are for the child, in the order of the queries.
+    pub fn take_answers(&mut self) -> Vec<u8> {
+        self.answers.extend(self.all.iter_mut().flat_map(Subscription::skip_if_needed));
+        mem::take(&mut self.answers)
     }
 
-    /// Gives a query to the newest view that can answer it, if there is one, and returns its id.
-    pub fn ask_a_view(&mut self, query: &[u8], answer: &[u8]) -> Option<u64> {
-        self.all.iter_mut().rev().find_map(|one| {
-            let (view, queue) = one.view().filter(|(view, _)| view.can_answer())?;
-            view.push_query(queue, query, answer);
-            Some(one.id)
-        })
+    pub fn has_answers(&self) -> bool {
+        !self.answers.is_empty()
+    }
+
+    pub fn has_untouched_view(&self) -> bool {
+        self.all.iter().any(|one| matches!(&one.role, Role::View(view) if view.is_untouched))
+    }
+
+    /// `snapshot` is one at the new size, for the views that are untouched.
+    pub fn resize_views(&mut self, size: Size, snapshot: Option<&[u8]>) {
+        let views = self.all.iter_mut().filter_map(Subscription::view);
+        self.answers.extend(views.flat_map(|(view, queue)| view.resize(queue, size, snapshot)));
     }
 
     pub fn push_screen_event(&mut self, event: &ScreenEvent) {
@@ -106,7 +127,7 @@ impl Subscriptions {
     }
 
     pub fn set_drain_owed(&mut self, is_owed: bool) {
-        self.all.iter_mut().for_each(|one| one.is_owed_drain = is_owed);
+        self.all.iter_mut().for_each(|one| one.is_owed_drain = is_owed && one.view().is_none());
     }
 
     pub fn finish(&mut self, exit: Exit) {
@@ -129,16 +150,17 @@ impl Subscriptions {
             .collect()
     }
 
-    pub fn needs_snapshot(&self, id: u64) -> bool {
+    /// If a view's next event is a fresh snapshot: whether it wants that as text.
+    pub fn needs_snapshot(&self, id: u64) -> Option<bool> {
         let circumstances = Circumstances { is_input_empty: false, exit: self.exit.as_ref() };
-        self.position(id)
-            .is_some_and(|at| self.all[at].due(circumstances) == Some(Due::FreshSnapshot))
+        let one = &self.all[self.position(id)?];
+        (one.due(circumstances)? == Due::FreshSnapshot).then(|| one.queue.is_text())
     }
 
-    /// Lets a view that has skipped output go on from `snapshot`.
-    pub fn redraw(&mut self, id: u64, snapshot: &[u8]) {
+    /// Lets a view that has skipped output go on, from `snapshot` if there is one.
+    pub fn redraw(&mut self, id: u64, snapshot: Option<OutputQueue>) {
         if let Some((view, _)) = self.get(id).and_then(Subscription::view) {
-            view.snapshot.push(snapshot);
+            snapshot.into_iter().for_each(|snapshot| view.snapshot = snapshot);
             view.has_skipped = false;
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::queue::OutputQueue;
+use crate::sys::Size;
 
 /// A view that redraws skips ahead once this much waits for it.
 const MAX_LAG: usize = 1024 * 1024;
@@ -34,51 +35,99 @@ pub struct View {
     pushed: u64,
     /// For each query in that queue: where it ends, and what the screen would have answered.
     answers: VecDeque<(u64, Vec<u8>)>,
+    /// The sizes that it has not been told of, each with its place in the output.
+    resizes: VecDeque<(u64, Size)>,
+    /// It has neither taken anything nor been given output, so its snapshot can still be replaced.
+    pub is_untouched: bool,
 }
 
 impl View {
     pub fn new(options: ViewOptions, snapshot: OutputQueue) -> Self {
-        Self { options, snapshot, has_skipped: false, pushed: 0, answers: VecDeque::new() }
+        Self {
+            options,
+            snapshot,
+            has_skipped: false,
+            pushed: 0,
+            answers: VecDeque::new(),
+            resizes: VecDeque::new(),
+            is_untouched: true,
+        }
     }
 
-    pub fn can_answer(&self) -> bool {
-        !self.options.is_read_only && !self.has_skipped
-    }
-
-    /// Returns the answers to any queries that were skipped.
-    pub fn push(&mut self, queue: &mut OutputQueue, bytes: &[u8]) -> Vec<u8> {
+    /// `query_answer` is what the screen would answer, if `bytes` are a query.
+    pub fn push(&mut self, queue: &mut OutputQueue, bytes: &[u8], query_answer: Option<&[u8]>) {
         if self.has_skipped {
-            return Vec::new();
+            return;
         }
-        if self.options.lag == Lag::Redraw && queue.length() >= MAX_LAG {
-            self.has_skipped = true;
-            return self.abandon(queue);
-        }
-        self.append(queue, bytes);
-        Vec::new()
+        self.is_untouched = false;
+        let before = queue.length();
+        queue.push(bytes);
+        self.pushed += (queue.length() - before) as u64;
+        self.answers.extend(query_answer.map(|answer| (self.pushed, answer.into())));
     }
 
-    pub fn push_query(&mut self, queue: &mut OutputQueue, query: &[u8], answer: &[u8]) {
+    /// Whether it must skip ahead so as not to hold the child back. A child that has asked something
+    /// waits for the answer, so a query must not wait behind a full window either.
+    pub fn must_skip(&mut self, queue: &OutputQueue, is_window_full: bool) -> bool {
         self.forget_taken(queue);
-        self.append(queue, query);
-        self.answers.push_back((self.pushed, answer.into()));
+        self.options.lag == Lag::Redraw
+            && (queue.length() > MAX_LAG || (is_window_full && !self.answers.is_empty()))
     }
 
-    /// Empties the queue. Returns the answers to the queries in it, which the view will never see.
+    /// Empties the queue. Returns the answers to the queries in it, which the view will now never see.
     pub fn abandon(&mut self, queue: &mut OutputQueue) -> Vec<u8> {
         self.forget_taken(queue);
+        self.has_skipped = true;
+        self.resizes.drain(..self.resizes.len().saturating_sub(1));
         queue.clear();
         self.answers.drain(..).flat_map(|(_, answer)| answer).collect()
     }
 
-    fn append(&mut self, queue: &mut OutputQueue, bytes: &[u8]) {
-        let before = queue.length();
-        queue.push(bytes);
-        self.pushed += (queue.length() - before) as u64;
+    /// Most emulators are resized at once, and what waits for them was made for the old size. So that
+    /// is replaced where it can be without losing output that was promised. Returns as `abandon` does.
+    pub fn resize(
+        &mut self,
+        queue: &mut OutputQueue,
+        size: Size,
+        snapshot: Option<&[u8]>,
+    ) -> Vec<u8> {
+        if self.resizes.back().is_some_and(|&(place, _)| place == self.pushed) {
+            self.resizes.pop_back();
+        }
+        self.resizes.push_back((self.pushed, size));
+        match (self.options.lag, snapshot) {
+            (Lag::Redraw, _) if queue.length() + self.snapshot.length() > 0 => {
+                self.snapshot.clear();
+                return self.abandon(queue);
+            }
+            (Lag::Block, Some(snapshot)) if self.is_untouched => {
+                self.snapshot.clear();
+                self.abandon(queue);
+                self.has_skipped = false;
+                self.push(queue, snapshot, None);
+                self.is_untouched = true;
+            }
+            (Lag::Block | Lag::Redraw, _) => {}
+        }
+        Vec::new()
+    }
+
+    /// How much output comes before the next resize.
+    pub fn length_before_resize(&self, queue: &OutputQueue) -> usize {
+        let taken = self.taken(queue);
+        self.resizes.front().map_or(usize::MAX, |&(place, _)| place.saturating_sub(taken) as usize)
+    }
+
+    pub fn take_resize(&mut self) -> Option<Size> {
+        self.resizes.pop_front().map(|(_, size)| size)
+    }
+
+    fn taken(&self, queue: &OutputQueue) -> u64 {
+        self.pushed.saturating_sub(queue.length() as u64)
     }
 
     fn forget_taken(&mut self, queue: &OutputQueue) {
-        let taken = self.pushed.saturating_sub(queue.length() as u64);
+        let taken = self.taken(queue);
         let count = self.answers.partition_point(|&(end, _)| end <= taken);
         self.answers.drain(..count);
     }

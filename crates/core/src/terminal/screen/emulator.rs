@@ -1,7 +1,11 @@
-//! Guards the emulator: against its own panics, and against a flood that would never let go of it.
+//! Guards the emulator against its own panics, and shares it between the reader and its users.
+//!
+//! A snapshot of a long history takes a while, and a flood never ends. So the reader never waits
+//! for the lock, which would stop every terminal, and gives way to anybody who wants it.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use super::relay::Relay;
@@ -12,60 +16,76 @@ use crate::sys::Size;
 use crate::terminal::state::Shared;
 
 pub struct Emulator {
-    /// Held while waiting for `grid`. The reader would otherwise take that lock again and again
-    /// before a thread that waits for it has woken up.
-    line: Lock<()>,
     /// `None` after a panic.
     grid: Lock<Option<Grid>>,
+    /// How many have that lock or wait for it, apart from the reader.
+    users: AtomicUsize,
+    has_reader_given_way: AtomicBool,
     last_output: Lock<Option<Instant>>,
     pub answers: bool,
 }
 
 impl Emulator {
     pub fn new(size: Size, ScreenOptions { settings, answers }: ScreenOptions) -> Self {
-        let grid = Lock::new(Some(Grid::new(size.cols, size.rows, settings)));
-        Self { line: Lock::default(), grid, last_output: Lock::default(), answers }
+        Self {
+            grid: Lock::new(Some(Grid::new(size.cols, size.rows, settings))),
+            users: AtomicUsize::new(0),
+            has_reader_given_way: AtomicBool::new(false),
+            last_output: Lock::default(),
+            answers,
+        }
     }
 
     pub fn last_output(&self) -> Option<Instant> {
         *self.last_output.lock()
     }
-
-    fn with<T>(&self, action: impl FnOnce(&mut Grid) -> T) -> Result<T> {
-        let place = self.line.lock();
-        let mut grid = self.grid.lock();
-        drop(place);
-        let attempt = AssertUnwindSafe(|| grid.as_mut().map(action));
-        panic::catch_unwind(attempt).unwrap_or_default().ok_or_else(|| {
-            *grid = None;
-            Error::internal().prefixed("The screen is lost, and its terminal goes on:")
-        })
-    }
 }
 
 impl Shared {
     pub fn with_screen<T>(&self, action: impl FnOnce(&mut Grid) -> T) -> Result<T> {
-        self.emulator.as_ref().ok_or_else(Error::internal)?.with(action)
-    }
-
-    /// Feeds the start of `bytes` to the screen, and through it to the views. Returns how many it
-    /// took: output that is costly to draw is taken a little at a time.
-    pub fn feed_screen(self: &Arc<Self>, bytes: &[u8]) -> usize {
-        let Some(emulator) = &self.emulator else { return bytes.len() };
-        *emulator.last_output.lock() = Some(Instant::now());
-        let mut relay = Relay::new(self);
-        let fed = emulator.with(|grid| grid.feed_for_a_turn(bytes, &mut relay));
-        relay.finish();
-        fed.unwrap_or_else(|_| {
-            self.state.lock().subscriptions.push_to_views(bytes);
-            bytes.len()
+        let emulator = self.emulator.as_ref().ok_or_else(Error::internal)?;
+        emulator.users.fetch_add(1, SeqCst);
+        let result = attempt(&mut emulator.grid.lock(), action);
+        emulator.users.fetch_sub(1, SeqCst);
+        if emulator.has_reader_given_way.swap(false, SeqCst) {
+            self.wake_reader.notify_one();
+        }
+        result.ok_or_else(|| {
+            Error::internal().prefixed("The screen is lost, and its terminal goes on:")
         })
     }
 
+    /// Feeds the start of `bytes` to the screen, and through it to the views. Returns how many it
+    /// took: output that is costly to draw is taken a little at a time. If it took none, the screen
+    /// is in use, and the reader will be woken when it is free.
+    pub fn feed_screen(&self, bytes: &[u8]) -> usize {
+        let Some(emulator) = &self.emulator else { return bytes.len() };
+        *emulator.last_output.lock() = Some(Instant::now());
+        // Set first, so that a user who finishes right now cannot miss it.
+        emulator.has_reader_given_way.store(true, SeqCst);
+        let is_wanted = emulator.users.load(SeqCst) > 0;
+        let Some(mut grid) = emulator.grid.try_lock().filter(|_| !is_wanted) else { return 0 };
+        emulator.has_reader_given_way.store(false, SeqCst);
+        attempt(&mut grid, |grid| grid.feed_for_a_turn(bytes, &mut Relay::new(self)))
+            .unwrap_or_else(|| {
+                self.state.lock().subscriptions.push_to_views(bytes, None);
+                bytes.len()
+            })
+    }
+
     /// The output has ended, so the screen need hold nothing back from the views any more.
-    pub fn finish_screen(self: &Arc<Self>) {
-        if let Some(emulator) = &self.emulator {
-            let _ = emulator.with(|grid| grid.finish(&mut Relay::new(self)));
+    pub fn finish_screen(&self) {
+        if self.emulator.is_some() {
+            let _ = self.with_screen(|grid| grid.finish(&mut Relay::new(self)));
         }
     }
+}
+
+/// A grid that has panicked may be in any state, so it is dropped.
+fn attempt<T>(grid: &mut Option<Grid>, action: impl FnOnce(&mut Grid) -> T) -> Option<T> {
+    let result = panic::catch_unwind(AssertUnwindSafe(|| grid.as_mut().map(action)));
+    result.unwrap_or_else(|_| {
+        *grid = None;
+        None
+    })
 }

@@ -6,6 +6,7 @@
 mod emulator;
 mod relay;
 
+use std::hint;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,11 +16,11 @@ pub use ferropty_screen::{
 };
 
 pub(super) use self::emulator::Emulator;
-pub(super) use self::relay::send_answers;
-use super::output::{Delivery, Subscriber, ViewOptions};
+use super::output::{Delivery, OutputQueue, Subscriber, ViewOptions};
 use super::state::Shared;
 use crate::error::{Error, Result};
 use crate::sys::Size;
+use crate::text::Chunk;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ScreenOptions {
@@ -37,27 +38,71 @@ impl Screen {
         self.0.with_screen(|grid| read(grid))
     }
 
-    /// The subscriber gets a snapshot, and then the output from exactly that point.
-    pub fn view(&self, delivery: Delivery, options: ViewOptions) -> Result<Subscriber> {
-        self.0.with_screen(|grid| {
-            let snapshot = snapshot_of(grid);
-            Subscriber::new(&self.0, |subscriptions| {
-                subscriptions.add_view(delivery, options, &snapshot)
-            })
-        })
+    pub fn text(&self) -> Result<Chunk> {
+        self.read(Grid::text).map(|text| Chunk::decode(text.into()))
     }
 
-    /// How long ago the last output was, if there has been any.
-    pub fn quiet_for(&self) -> Option<Duration> {
-        self.0.emulator.as_ref()?.last_output().map(|time| time.elapsed())
+    pub fn text_with_scrollback(&self) -> Result<Chunk> {
+        self.copy_history(Grid::text_with_scrollback)
+    }
+
+    pub fn snapshot(&self) -> Result<Chunk> {
+        self.copy_history(Grid::snapshot)
+    }
+
+    fn copy_history(&self, copy: fn(&Grid) -> String) -> Result<Chunk> {
+        let text = self.read(|grid| check_memory_to_copy(grid).map(|()| copy(grid)))??;
+        Ok(Chunk::decode(text.into()))
+    }
+
+    /// The subscriber gets a snapshot, and then the output from exactly that point.
+    pub fn view(&self, delivery: Delivery, options: ViewOptions) -> Result<Subscriber> {
+        self.read(|grid| {
+            let snapshot = OutputQueue::holding(&snapshot_for_view(grid)?, delivery.is_text);
+            Ok(Subscriber::new(&self.0, |all| all.add_view(delivery, options, snapshot)))
+        })?
+    }
+
+    /// How long there has been no output. Output that a subscriber holds back is not silence.
+    pub fn quiet_for(&self) -> Duration {
+        let last_output = self.0.emulator.as_ref().and_then(|emulator| emulator.last_output());
+        match self.0.state.lock().reader_needs_room {
+            true => Duration::ZERO,
+            false => last_output.map_or(Duration::MAX, |time| time.elapsed()),
+        }
     }
 }
 
 /// What a view starts from, so that the output which follows makes sense.
-pub(super) fn snapshot_of(grid: &Grid) -> Vec<u8> {
+pub(super) fn snapshot_for_view(grid: &Grid) -> Result<Vec<u8>> {
+    check_memory_to_copy(grid)?;
     let mut bytes = grid.snapshot().into_bytes();
     bytes.extend(grid.unfinished());
-    bytes
+    Ok(bytes)
+}
+
+pub(super) fn resize(shared: &Arc<Shared>, grid: &mut Grid, size: Size) {
+    let size_before = grid.size();
+    grid.resize(size.cols, size.rows);
+    if grid.size() == size_before {
+        return;
+    }
+    let needs_snapshot = shared.state.lock().subscriptions.has_untouched_view();
+    let snapshot = needs_snapshot.then(|| snapshot_for_view(grid).ok()).flatten();
+    shared.update(|state| {
+        state.subscriptions.resize_views(size, snapshot.as_deref());
+        state.subscriptions.release();
+    });
+}
+
+/// An allocation that fails aborts the host. Copying a history takes several, so this first tries
+/// for all of that memory in a way that may fail.
+fn check_memory_to_copy(grid: &Grid) -> Result<()> {
+    const COPIES: usize = 4;
+    let mut trial = Vec::<u8>::new();
+    let result = trial.try_reserve_exact(COPIES * grid.weight());
+    hint::black_box(trial);
+    result.map_err(|_| Error::out_of_memory("a copy of the screen and its history"))
 }
 
 /// A screen that was smaller than its terminal would show what the program never drew.

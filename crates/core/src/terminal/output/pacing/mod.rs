@@ -9,8 +9,13 @@
 //! - Trickle: a flood of tiny writes. It is left to gather in the kernel and is read on a timer,
 //!   since a wake-up for every line would cost a third of a core.
 
+mod read_ahead;
+mod time_slices;
+
 use std::time::{Duration, Instant};
 
+pub use self::read_ahead::ReadAhead;
+pub use self::time_slices::TimeSlices;
 use crate::buffer_pool::CHUNK_LENGTH;
 
 /// How long output is gathered. tokio rounds up to the next millisecond, so it is 1 to 2 ms.
@@ -93,7 +98,7 @@ impl Pacer {
         }
     }
 
-    /// A flood waits in line with the other floods for its turn. A quiet terminal does not.
+    /// A flood waits behind the other floods for its turn. A quiet terminal does not.
     pub fn is_flooding(&self) -> bool {
         self.burst >= FLOOD_DELIVERIES
     }
@@ -176,44 +181,6 @@ impl Pacer {
         if rounds > 0 && room >= self.kernel_room {
             self.mode = Mode::Trickling { until: now + HOLD, rounds_left: rounds - 1 };
         }
-    }
-}
-
-/// How far reading may run ahead of one subscriber.
-///
-/// It may run as far as the subscriber has taken since it last paused. A fast one thus gets large
-/// batches, and a slow one has little to work through after a Ctrl-C.
-///
-/// A subscriber may also only queue what it takes, and work on it later, as xterm.js does. That shows
-/// as a thread that is busy with other things, and reading on meanwhile would make that queue grow
-/// without bound. So after a busy spell the limit starts again from one read's worth.
-#[derive(Debug, Default)]
-pub struct ReadAhead {
-    taken_since_pause: usize,
-    /// How long the subscriber's thread had gone without a busy spell, at its last take.
-    calm_for: Option<Duration>,
-}
-
-impl ReadAhead {
-    const AFTER_BUSY_SPELL: usize = 4096;
-    const DOUBLING_TIME: Duration = Duration::from_millis(2);
-    const AFTER_PAUSE: usize = 2 * CHUNK_LENGTH;
-    const MAX: usize = 16 * CHUNK_LENGTH;
-
-    pub fn after_take(&mut self, length: usize, busy_at: Option<Instant>, now: Instant) {
-        self.taken_since_pause = self.taken_since_pause.saturating_add(length);
-        self.calm_for = busy_at.map(|busy_at| now - busy_at).filter(|_| !crate::off("busy"));
-    }
-
-    pub fn after_pause(&mut self) {
-        self.taken_since_pause = 0;
-    }
-
-    pub fn limit(&self) -> usize {
-        let limit = self.taken_since_pause.clamp(Self::AFTER_PAUSE, Self::MAX);
-        let Some(calm_for) = self.calm_for else { return limit };
-        let doublings = calm_for.div_duration_f32(Self::DOUBLING_TIME) as u32;
-        limit.min(Self::AFTER_BUSY_SPELL.saturating_mul(2usize.saturating_pow(doublings)))
     }
 }
 

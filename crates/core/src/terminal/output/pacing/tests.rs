@@ -98,25 +98,3 @@ fn a_steady_trickle_is_watched_again_now_and_then() {
     }
     assert_eq!(pacer.wait(), Wait::Output);
 }
-
-#[test]
-fn reading_runs_far_ahead_only_of_a_subscriber_that_keeps_up() {
-    let mut read_ahead = ReadAhead::default();
-    assert_eq!(read_ahead.limit(), ReadAhead::AFTER_PAUSE);
-    read_ahead.after_take(2 * ReadAhead::MAX, None, Instant::now());
-    assert_eq!(read_ahead.limit(), ReadAhead::MAX);
-    read_ahead.after_pause();
-    assert_eq!(read_ahead.limit(), ReadAhead::AFTER_PAUSE);
-}
-
-#[test]
-fn after_a_busy_spell_reading_ahead_grows_with_time_and_not_with_takes() {
-    let (mut read_ahead, busy_at) = (ReadAhead::default(), Instant::now());
-    let mut limit_after = |calm_for| {
-        read_ahead.after_take(ReadAhead::MAX, Some(busy_at), busy_at + calm_for);
-        read_ahead.limit()
-    };
-    assert_eq!([limit_after(Duration::ZERO), limit_after(MICROSECOND)], [4096; 2]);
-    assert_eq!(limit_after(ReadAhead::DOUBLING_TIME + MICROSECOND), 8192);
-    assert_eq!(limit_after(Duration::from_secs(1 << 30)), ReadAhead::MAX);
-}
