@@ -47,7 +47,7 @@ pub struct OutcomeValue {
 }
 
 impl From<Outcome> for OutcomeValue {
-    fn from(Outcome { exit, stop, stdout, stderr, duration }: Outcome) -> Self {
+    fn from(Outcome { exit, stop, stdout, stderr, duration, .. }: Outcome) -> Self {
         let stop = stop.map(|stop| match stop {
             Stop::Timeout => StopValue::Timeout,
             Stop::OutputLimit => StopValue::OutputLimit,
@@ -123,6 +123,6 @@ impl RunObject {
 
     #[napi(catch_unwind)]
     pub fn kill_now(&self) {
-        self.run.kill_now();
+        Run::kill_now([&self.run]);
     }
 }

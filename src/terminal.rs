@@ -155,10 +155,7 @@ impl TerminalObject {
         grace_ms: f64,
     ) -> napi::Result<Job> {
         let ending = self.terminal.terminate(signal, duration(grace_ms)).or_throw(env)?;
-        Job::start(env, doorbell, id, async {
-            ending.await;
-            Ok(())
-        })
+        Job::start(env, doorbell, id, ending)
     }
 
     #[napi(catch_unwind)]
