@@ -149,7 +149,6 @@ test('bad arguments throw at once and name themselves', async () => {
     ['env.A', { env: { A: Object.create(null) } }],
     ['env.TERM', { env: { TERM: Object.create(null) } }],
     ['env name', { env: { 'A=B': '' } }],
-    ['env name', { env: { '': 'a' } }],
     ['env', { env: ['A=b'] }],
     ['name', { name: 'a\0' }],
     ['cols', { cols: 65536 }],

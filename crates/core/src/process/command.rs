@@ -6,6 +6,11 @@ use std::path::PathBuf;
 use crate::error::{Error, Result};
 use crate::sys;
 
+/// Longer than any system allows a path to be.
+pub const MAX_PATH_LENGTH: usize = 128 * 1024;
+/// More than any Unix takes as arguments and environment. Linux stops at 6 MiB.
+const MAX_COMMAND_SIZE: usize = 8 * 1024 * 1024;
+
 #[derive(Debug, Default, Clone)]
 #[allow(dead_code, reason = "each platform reads the fields that have a meaning there")]
 pub struct Command {
@@ -51,7 +56,11 @@ pub enum OpenMode {
 
 impl Command {
     /// Refuses text that the OS would cut short or misread.
-    pub fn validated(self) -> Result<Self> {
+    pub fn validated(mut self) -> Result<Self> {
+        // A blank row in an app's settings does not keep node-pty from starting a shell.
+        if self.purpose == Purpose::Terminal {
+            self.env.retain(|(name, _)| !name.is_empty());
+        }
         refuse_nul(&self.file, || "file".into())?;
         refuse_nul(&self.cwd, || "cwd".into())?;
         refuse_nul(self.argv0.as_deref().unwrap_or_default(), || "argv0".into())?;
@@ -62,12 +71,12 @@ impl Command {
         for (name, value) in &self.env {
             if name.contains('\0') || !sys::is_env_name(name) {
                 // What follows an `=` is likely to be a value, and values stay out of messages.
-                let shown = name.split_inclusive('=').next().unwrap_or_default();
+                let shown = format!("{:.64}", name.split_inclusive('=').next().unwrap_or_default());
                 return Err(Error::invalid_argument(format!(
                     "env name {shown:?} must not be empty or contain \"=\" or a NUL byte"
                 )));
             }
-            refuse_nul(value, || format!("env.{name}"))?;
+            refuse_nul(value, || format!("env.{name:.64}"))?;
         }
         for (index, redirect) in self.redirects.iter().enumerate() {
             if let Redirect::Open { path, .. } = redirect {
@@ -75,6 +84,24 @@ impl Command {
             }
         }
         Ok(self)
+    }
+
+    /// Refuses what no system takes. What passes is small enough to copy, and to quote in an error.
+    pub fn check_size(&self) -> Result<()> {
+        let words = self.args.iter().chain(&self.argv0).chain(&self.command_line);
+        let variables = self.env.iter().map(|(name, value)| name.len() + value.len());
+        let lengths = words.chain([&self.file]).map(String::len).chain(variables);
+        if lengths.map(|length| length + size_of::<usize>()).sum::<usize>() > MAX_COMMAND_SIZE {
+            return Err(self.too_large("the system's limit"));
+        }
+        refuse_long_path(&self.file, sys::EXEC_SYSCALL, || "file".into())?;
+        refuse_long_path(&self.cwd, "chdir", || "cwd".into())?;
+        for (index, redirect) in self.redirects.iter().enumerate() {
+            if let Redirect::Open { path, .. } = redirect {
+                refuse_long_path(path, "open", || format!("redirects[{index}].path"))?;
+            }
+        }
+        Ok(())
     }
 
     /// The child's value of an environment variable.
@@ -115,6 +142,18 @@ pub fn merge_env(entries: Vec<(String, Option<String>)>) -> Vec<(String, String)
     drop(seen);
     let last_entries = entries.into_iter().filter(|_| is_last.pop() == Some(true));
     last_entries.filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+fn refuse_long_path(
+    path: &str,
+    syscall: &'static str,
+    name: impl FnOnce() -> String,
+) -> Result<()> {
+    if path.len() > MAX_PATH_LENGTH {
+        let message = format!("ENAMETOOLONG: {} is {} bytes long", name(), path.len());
+        return Err(Error { syscall: Some(syscall), ..Error::new("ENAMETOOLONG", message) });
+    }
+    Ok(())
 }
 
 fn refuse_nul(text: &str, name: impl FnOnce() -> String) -> Result<()> {

@@ -1,47 +1,93 @@
 //! Ends a child and everything that it started on its terminal.
 //!
 //! Those processes are not our children and may fork at any moment, so there is no event to wait
-//! for. A sweep looks again, at growing intervals, until it finds nobody. Its `Arc<Child>` keeps
-//! the child's id reserved all the while, even once the child itself has exited.
+//! for. We look again, at growing intervals, until a look finds nobody. A look that fails proves
+//! nothing. The `Arc<Child>` keeps the child's id reserved all the while, even after its exit.
 
 use std::sync::Arc;
 use std::time::Duration;
+use std::{iter, thread};
 
 use tokio::time::{sleep, timeout};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::reactor::blocking;
-use crate::sys::{self, Child};
+use crate::sys::{Census, Child, Force};
 
+/// How long killed processes get to disappear. Freeing a very large memory takes seconds.
+pub const PATIENCE: Duration = Duration::from_secs(10);
 const FIRST_INTERVAL: Duration = Duration::from_millis(1);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(50);
-/// A scan needs a descriptor. A host that has none left gets some back as the terminal closes.
-const MAX_FAILED_SCANS: u32 = 12;
+/// Whoever is still there after this many rounds of killing may be forking faster than we kill.
+const ONE_BY_ONE_ROUNDS: usize = 3;
+/// An exiting host cannot wait for processes to disappear, only make sure that each was killed.
+const ROUNDS_AT_HOST_EXIT: usize = ONE_BY_ONE_ROUNDS + 2;
 
-/// Sends `signal` to all, and kills whoever is left after `grace`. Returns when they are gone.
-pub async fn terminate(child: &Arc<Child>, signal: i32, grace: Duration) {
-    let asked = Arc::clone(child);
+/// Sends `signal` to all, and kills whoever is left after `grace`. Succeeds when they are gone.
+pub async fn terminate(child: &Arc<Child>, signal: i32, grace: Duration) -> Result<()> {
     // However asking fails, killing follows.
-    let _ = blocking(move || asked.ask_all_to_end(signal)).await;
-    let _ = timeout(grace, repeat_until_nobody(child, Child::is_anyone_left)).await;
-    kill(child).await;
+    let _ = with_census(child, move |census| census.ask_all_to_end(signal)).await;
+    let _ = timeout(grace, wait_for_all(child)).await;
+    kill(child, PATIENCE).await
 }
 
-/// Kills all that may be killed. Returns when they are gone.
-pub async fn kill(child: &Arc<Child>) {
-    repeat_until_nobody(child, |child| child.signal_all(sys::SIGKILL)).await;
-}
-
-async fn repeat_until_nobody(child: &Arc<Child>, found_somebody: fn(&Child) -> Result<bool>) {
-    let (mut interval, mut failures) = (FIRST_INTERVAL, 0);
-    loop {
-        let child = Arc::clone(child);
-        match blocking(move || found_somebody(&child)).await {
-            Ok(true) => {}
-            Err(_) if failures < MAX_FAILED_SCANS => failures += 1,
-            Ok(false) | Err(_) => return,
+async fn wait_for_all(child: &Arc<Child>) {
+    for interval in intervals() {
+        if with_census(child, Census::is_anyone_left).await == Ok(false) {
+            return;
         }
         sleep(interval).await;
-        interval = LONGEST_INTERVAL.min(interval * 2);
     }
+}
+
+/// Kills all that may be killed. Succeeds when they are gone, and fails once `patience` is used up.
+pub async fn kill(child: &Arc<Child>, patience: Duration) -> Result<()> {
+    // Only our own waits count, so that a busy or stopped host does not give up early.
+    let mut waited = Duration::ZERO;
+    for (round, interval) in intervals().enumerate() {
+        match with_census(child, move |census| census.kill_all(force_in(round))).await {
+            Ok(false) => return Ok(()),
+            _ if waited < patience => sleep(interval).await,
+            Ok(true) => break,
+            Err(error) => return Err(error),
+        }
+        waited += interval;
+    }
+    let message = format!(
+        "Not all processes of child {} were gone {} ms after SIGKILL. One may be stuck in the \
+         kernel, as on a dead network mount.",
+        child.pid(),
+        patience.as_millis()
+    );
+    Err(Error::new("ERR_PTY_TIMEOUT", message))
+}
+
+/// Kills from the calling thread, for a host that is exiting.
+pub fn kill_now(mut children: Vec<Arc<Child>>) {
+    for round in 0..ROUNDS_AT_HOST_EXIT {
+        // All are asked for before any is used, so that they share one look.
+        let mut censuses = children.iter().map(Census::of).collect::<Vec<_>>().into_iter();
+        let mut kill_next = || censuses.next().map(|census| census.kill_all(force_in(round)));
+        children.retain(|_| kill_next() != Some(Ok(false)));
+        if children.is_empty() {
+            return;
+        }
+        thread::sleep(FIRST_INTERVAL);
+    }
+}
+
+fn force_in(round: usize) -> Force {
+    if round < ONE_BY_ONE_ROUNDS { Force::OneByOne } else { Force::WholeGroups }
+}
+
+fn intervals() -> impl Iterator<Item = Duration> {
+    iter::successors(Some(FIRST_INTERVAL), |&last| Some(LONGEST_INTERVAL.min(last * 2)))
+}
+
+async fn with_census<T: Send + 'static>(
+    child: &Arc<Child>,
+    action: impl FnOnce(&Census) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let census = Census::of(child);
+    blocking(move || action(&census)).await
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::process::Command;
+use crate::process::{Command, MAX_PATH_LENGTH};
 use crate::sys;
 
 pub struct Allowlist {
@@ -24,6 +24,7 @@ impl Allowlist {
         let mut allowed = self
             .entries
             .iter()
+            .filter(|entry| entry.len() <= MAX_PATH_LENGTH)
             .filter_map(|entry| identity(&sys::find_program(entry, &self.host).ok()?));
         match program {
             Some(program) if allowed.any(|path| sys::same_path(&path, &program)) => Ok(program),

@@ -2,7 +2,9 @@
 
 use tokio::sync::SetOnce;
 
+use crate::error::{Error, Result};
 use crate::lock::Lock;
+use crate::process::memory;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Stream {
@@ -13,7 +15,8 @@ pub enum Stream {
 pub struct Capture {
     streams: Lock<[Vec<u8>; 2]>,
     cap: usize,
-    overflow: SetOnce<()>,
+    /// Set once output has been left out: to an error, unless the cap was the reason.
+    overflow: SetOnce<Result<()>>,
 }
 
 impl Capture {
@@ -26,16 +29,19 @@ impl Capture {
         let mut streams = self.streams.lock();
         let room = self.cap - streams.iter().map(Vec::len).sum::<usize>();
         let (kept, fitting) = (&mut streams[stream as usize], &bytes[..bytes.len().min(room)]);
-        // Running out of memory below a generous cap must not abort the host.
-        let has_memory = kept.try_reserve(fitting.len()).is_ok();
-        if has_memory {
+        let reserved = memory::reserve(kept, fitting.len(), "the command's output");
+        if reserved.is_ok() {
             kept.extend_from_slice(fitting);
         }
-        let kept_all = has_memory && fitting.len() == bytes.len();
+        let kept_all = reserved.is_ok() && fitting.len() == bytes.len();
         if !kept_all {
-            let _ = self.overflow.set(());
+            let _ = self.overflow.set(reserved);
         }
         kept_all
+    }
+
+    pub fn error(&self) -> Option<Error> {
+        self.overflow.get()?.clone().err()
     }
 
     pub async fn overflowed(&self) {

@@ -1,10 +1,11 @@
 //! Runs one command to its end, within a deadline and an output cap.
 //!
 //! There is one way out: whatever ends the run, everything that it started is killed and the child
-//! is reaped before the outcome is reported. Only a launch that hangs is not waited for.
+//! is reaped before the outcome is reported. Only what hangs in the kernel is not waited for.
 
 mod allow;
 mod capture;
+mod decode;
 mod pipe;
 mod source;
 
@@ -18,20 +19,21 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 pub use self::allow::Allowlist;
 use self::capture::Capture;
+use self::decode::decode;
 use self::source::Started;
 use crate::error::Error;
 use crate::lock::Lock;
 use crate::process::{Command, Exit, termination};
-use crate::reactor::{blocking, launching};
+use crate::reactor::launching;
 use crate::sys::{self, Child, PipeWriter, TerminalSpec};
-use crate::text::{self, Chunk};
+use crate::text::Chunk;
 
 /// After the kill, how long to wait for pipes that a process out of our reach may hold open.
 const LAST_OUTPUT_WAIT: Duration = Duration::from_millis(100);
-/// How long a launch may go on after the run was stopped, before it counts as hung.
-const LAUNCH_WAIT: Duration = Duration::from_secs(1);
-/// Output up to this size is decoded on the I/O thread, as a terminal's is.
-const QUICK_DECODE_LENGTH: usize = 64 * 1024;
+/// How long a launch or a killed process may go on after the run was stopped, before it counts as hung.
+const HANG_WAIT: Duration = Duration::from_secs(1);
+/// Time enough to read what waits in a pipe.
+const SHORTEST_CATCH_UP: Duration = Duration::from_millis(5);
 
 pub struct Request {
     pub command: Command,
@@ -55,6 +57,8 @@ pub enum Stop {
 pub struct Outcome {
     pub exit: Exit,
     pub stop: Option<Stop>,
+    /// What went wrong on our side: memory ran out, or what the child left behind would not die.
+    pub error: Option<Error>,
     pub stdout: Chunk,
     pub stderr: Chunk,
     pub duration: Duration,
@@ -81,12 +85,12 @@ impl Run {
     }
 
     /// Kills from the calling thread, for a host that will not live to see an abort through.
-    pub fn kill_now(&self) {
-        self.abort();
-        let child = self.0.child.lock().upgrade();
-        if let Some(child) = child {
-            let _ = child.signal_all(sys::SIGKILL);
-        }
+    pub fn kill_now<'a>(runs: impl IntoIterator<Item = &'a Self>) {
+        let abort = |run: &Self| {
+            run.abort();
+            run.0.child.lock().upgrade()
+        };
+        termination::kill_now(runs.into_iter().filter_map(abort).collect());
     }
 }
 
@@ -98,7 +102,10 @@ impl Drop for Run {
 
 async fn execute(request: Request, control: Arc<Control>) -> Outcome {
     let began = Instant::now();
-    let deadline = sleep(request.timeout).deadline();
+    let deadline = Deadline {
+        at: sleep(request.timeout).deadline(),
+        is_on_terminal: request.terminal.is_some(),
+    };
     let Request { mut command, terminal, input, allow, max_output, is_text, .. } = request;
     let has_input = input.is_some();
     let queued = Arc::clone(&control);
@@ -106,6 +113,7 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
         if queued.abort.initialized() {
             return Err(Error::new("ABORT_ERR", "The run was aborted before it started"));
         }
+        command.check_size()?;
         command.resolved = allow.map(|list| list.approve(&command)).transpose()?;
         source::start(&command, terminal.as_ref(), has_input)
     }));
@@ -116,69 +124,116 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
             biased;
             _ = control.abort.wait() => Stop::Aborted,
             () = capture.overflowed() => Stop::OutputLimit,
-            () = sleep_until(deadline) => Stop::Timeout,
+            () = sleep_until(deadline.at) => Stop::Timeout,
         }
     };
     let hung = async {
         let stop = stopped().await;
-        sleep(LAUNCH_WAIT).await;
+        sleep(HANG_WAIT).await;
         stop
     };
-    let (exit, stop) = tokio::select! {
+    let Ending { exit, stop, error } = tokio::select! {
         biased;
         launched = &mut launch => match launched {
             Ok(started) => {
                 *control.child.lock() = Arc::downgrade(&started.child);
-                supervise(started, input, &capture, stopped()).await
+                supervise(started, input, &capture, deadline, stopped()).await
             }
-            Err(error) => {
-                (Exit::LaunchFailed(Box::new(error)), control.abort.get().map(|()| Stop::Aborted))
-            }
+            Err(error) => Ending {
+                exit: Exit::LaunchFailed(Box::new(error)),
+                stop: control.abort.get().map(|()| Stop::Aborted),
+                error: None,
+            },
         },
         stop = hung => {
             let _ = control.abort.set(());
-            tokio::spawn(kill_once_started(launch));
-            (Exit::StopUnverified, Some(stop))
+            tokio::spawn(kill_once_started(launch, deadline));
+            Ending { exit: Exit::StopUnverified, stop: Some(stop), error: None }
         }
     };
-    let duration = began.elapsed();
+    let (duration, error) = (began.elapsed(), capture.error().or(error));
     match decode(capture.into_streams(), is_text, stop.is_some()).await {
-        Ok([stdout, stderr]) => Outcome { exit, stop, stdout, stderr, duration },
+        Ok([stdout, stderr]) => Outcome { exit, stop, error, stdout, stderr, duration },
         Err(error) => {
-            let (stdout, stderr) = (Chunk::Bytes(Vec::new()), Chunk::Bytes(Vec::new()));
-            Outcome { exit: Exit::LaunchFailed(Box::new(error)), stop, stdout, stderr, duration }
+            let (stdout, stderr) = (Chunk::Ascii(Vec::new()), Chunk::Ascii(Vec::new()));
+            Outcome { exit, stop, error: Some(error), stdout, stderr, duration }
         }
     }
 }
 
-async fn kill_once_started(launch: impl Future<Output = Result<Started, Error>>) {
+async fn kill_once_started(
+    launch: impl Future<Output = Result<Started, Error>>,
+    deadline: Deadline,
+) {
     if let Ok(started) = launch.await {
-        supervise(started, None, &Capture::new(0), future::ready(Stop::Aborted)).await;
+        supervise(started, None, &Capture::new(0), deadline, future::ready(Stop::Aborted)).await;
     }
+}
+
+#[derive(Clone, Copy)]
+struct Deadline {
+    at: Instant,
+    is_on_terminal: bool,
+}
+
+impl Deadline {
+    /// How long the output of a child that has exited may take to end, once the deadline has passed.
+    ///
+    /// A host that was stopped finds the exit and the deadline waiting together, and has yet to read
+    /// the pipes. A terminal's output always ends soon after the exit.
+    fn catch_up(self) -> Duration {
+        match self.is_on_terminal {
+            true => HANG_WAIT,
+            false => self.at.elapsed().clamp(SHORTEST_CATCH_UP, HANG_WAIT),
+        }
+    }
+
+    /// How long killed processes get to disappear.
+    fn patience(self, stop: Option<Stop>) -> Duration {
+        match stop {
+            Some(_) => HANG_WAIT,
+            None => (self.at - Instant::now()).clamp(HANG_WAIT, termination::PATIENCE),
+        }
+    }
+}
+
+struct Ending {
+    exit: Exit,
+    stop: Option<Stop>,
+    error: Option<Error>,
 }
 
 async fn supervise(
     Started { child, stdin, mut source }: Started,
     input: Option<Vec<u8>>,
     capture: &Capture,
+    deadline: Deadline,
     stopped: impl Future<Output = Stop>,
-) -> (Exit, Option<Stop>) {
+) -> Ending {
+    let has_exited = || child.signal(0) == Ok(false);
     let finished = async { tokio::join!(child.exited(), source.read_into(capture)) };
+    let stopped = async {
+        let stop = stopped.await;
+        if stop == Stop::Timeout && has_exited() {
+            sleep(deadline.catch_up()).await;
+        }
+        stop
+    };
     let stop = tokio::select! {
         biased;
         stop = stopped => Some(stop),
         never = feed(stdin, input) => match never {},
         _ = finished => capture.has_overflowed().then_some(Stop::OutputLimit),
     };
-    termination::kill(&child).await;
-    if child.signal(sys::SIGKILL).is_err() {
-        return (Exit::StopUnverified, stop);
-    }
+    let killed = termination::kill(&child, deadline.patience(stop)).await;
     if matches!(stop, Some(Stop::Timeout | Stop::Aborted)) {
         let _ = timeout(LAST_OUTPUT_WAIT, source.read_into(capture)).await;
     }
+    if child.signal(sys::SIGKILL).is_err() || (killed.is_err() && stop.is_some()) {
+        return Ending { exit: Exit::StopUnverified, stop, error: None };
+    }
     source.close().await;
-    (child.exited().await, stop)
+    Ending { exit: child.exited().await, stop, error: killed.err() }
 }
 
 /// Never completes: the run does not wait for its input to be read.
@@ -187,21 +242,4 @@ async fn feed(stdin: Option<PipeWriter>, input: Option<Vec<u8>>) -> Infallible {
         pipe::write(stdin, input).await;
     }
     future::pending().await
-}
-
-async fn decode(streams: [Vec<u8>; 2], is_text: bool, was_cut: bool) -> Result<[Chunk; 2], Error> {
-    if !is_text {
-        return Ok(streams.map(Chunk::Bytes));
-    }
-    let is_quick = streams.iter().all(|bytes| bytes.len() <= QUICK_DECODE_LENGTH);
-    let work = move || {
-        Ok(streams.map(|mut bytes| {
-            // A character that we cut in half is not the child's mistake.
-            if was_cut {
-                bytes.truncate(text::complete_length(&bytes));
-            }
-            Chunk::decode(bytes)
-        }))
-    };
-    if is_quick { work() } else { blocking(work).await }
 }

@@ -48,6 +48,14 @@ pub struct OnPipes {
     pub stderr: PipeReader,
 }
 
+/// How to kill the jobs outside the child's own process group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Force {
+    OneByOne,
+    /// No fork outruns this, but a group's id cannot be pinned as a process can.
+    WholeGroups,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Modes {
     pub echo: bool,

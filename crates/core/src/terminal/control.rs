@@ -7,7 +7,7 @@ use super::Terminal;
 use crate::error::Result;
 use crate::process::termination;
 use crate::reactor::blocking;
-use crate::sys::{self, Child, Modes, Port, ProcessInfo};
+use crate::sys::{self, Census, Modes, Port, ProcessInfo};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Target {
@@ -29,23 +29,24 @@ impl Terminal {
         }
     }
 
-    /// Ends everything on the terminal. The future completes when they are all gone.
+    /// Ends everything on the terminal. The future succeeds when they are all gone.
     pub fn terminate(
         &self,
         signal: i32,
         grace: Duration,
-    ) -> Result<impl Future<Output = ()> + use<>> {
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
         sys::check_signal(signal)?;
         // Also just after the child's exit, while its descendants keep the terminal open.
         let child = self.shared.state.lock().child.clone();
         let shared = Arc::clone(&self.shared);
         Ok(async move {
-            let Some(child) = child else { return };
-            termination::terminate(&child, signal, grace).await;
+            let Some(child) = child else { return Ok(()) };
+            let ended = termination::terminate(&child, signal, grace).await;
             // A child that we may not signal, such as sudo, can still be hung up on.
             if child.signal(sys::SIGKILL).is_err() {
                 shared.close();
             }
+            ended
         })
     }
 
@@ -63,18 +64,18 @@ impl Terminal {
     }
 
     pub fn processes(&self) -> impl Future<Output = Result<Vec<ProcessInfo>>> + use<> {
-        self.scan(Child::processes)
+        self.scan(Census::processes)
     }
 
     pub fn ports(&self) -> impl Future<Output = Result<Vec<Port>>> + use<> {
-        self.scan(Child::ports)
+        self.scan(Census::ports)
     }
 
     fn scan<T: Send + 'static>(
         &self,
-        list: fn(&Child) -> Result<Vec<T>>,
+        list: fn(&Census) -> Result<Vec<T>>,
     ) -> impl Future<Output = Result<Vec<T>>> + use<T> {
-        let child = self.child();
-        blocking(move || child.map_or(Ok(Vec::new()), |child| list(&child)))
+        let census = self.child().as_ref().map(Census::of);
+        blocking(move || census.as_ref().map_or(Ok(Vec::new()), list))
     }
 }

@@ -34,7 +34,7 @@ pub struct Settings {
 
 pub struct Plan<'a> {
     pub settings: Settings,
-    /// Pairs of a source and a target. No source is also a target.
+    /// Pairs of a source and a target, sorted by target. No source is also a target.
     pub moves: &'a [[c_int; 2]],
     pub cwd: *const c_char,
     /// The paths to try, in order.

@@ -14,8 +14,9 @@ const F_SETSIG: c_int = 10;
 pub fn kill_group_when_closed(pipe: [c_int; 2]) {
     // SAFETY: takes no arguments.
     let group = unsafe { libc::getpgrp() };
+    // The owner comes last. gVisor signals at once if O_ASYNC is set on an end that is ready.
     let settings =
-        [(libc::F_SETOWN, -group), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)];
+        [(F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC), (libc::F_SETOWN, -group)];
     for end in pipe {
         for (command, value) in settings {
             // SAFETY: each of these commands takes a plain integer.

@@ -7,10 +7,9 @@ use ferropty_spawn_helper::in_child::{self, Plan};
 use nix::errno::Errno;
 use nix::unistd::Pid;
 
+use super::stack::with_stack;
 use crate::sys::unix::launch::start::Started;
 use crate::sys::unix::reap;
-
-const STACK_SIZE: usize = 64 * 1024;
 
 /// `None` where that cannot be done. All signals must be blocked.
 pub fn start_in_our_memory(plan: &mut Plan<'_>) -> nix::Result<Option<Started>> {
@@ -48,13 +47,12 @@ fn clone(mut work: &mut dyn FnMut()) -> nix::Result<Pid> {
         in_child::exit(1)
     }
 
-    let mut stack = Vec::<u128>::with_capacity(STACK_SIZE / size_of::<u128>());
-    let stack_top = stack.spare_capacity_mut().as_mut_ptr_range().end;
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the stack is aligned, and both it and `work` outlive the child's use of them, because
     // CLONE_VFORK holds us until then. All signals are blocked.
-    let pid = unsafe { libc::clone(enter, stack_top.cast(), flags, (&raw mut work).cast()) };
-    Errno::result(pid).map(Pid::from_raw)
+    let clone_on =
+        |top| Errno::result(unsafe { libc::clone(enter, top, flags, (&raw mut work).cast()) });
+    with_stack(clone_on)?.map(Pid::from_raw)
 }
 
 /// Before 2.24, glibc's `clone` overwrites the calling thread's cached ids when memory is shared.

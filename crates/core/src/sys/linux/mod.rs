@@ -2,19 +2,23 @@
 
 mod clone;
 mod pidfd;
+mod pids;
 mod ports;
 mod procfs;
+mod stack;
 
 use std::ffi::{c_int, c_short, c_uint};
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use nix::errno::Errno;
 use nix::sys::termios::SpecialCharacterIndices;
+use nix::unistd::Pid;
 
 pub use self::clone::start_in_our_memory;
 pub use self::pidfd::{ExitWatch, signal_if};
-pub use self::ports::listening_ports;
-pub use self::procfs::{all_pids, describe, parent_if_running, title};
+pub use self::pids::{for_each_pid, possible_pids, prepare_to_list_pids};
+pub use self::ports::Listeners;
+pub use self::procfs::{describe, parent_if_running, title};
 use super::unix::launch::start::Method;
 
 pub const LAUNCH_METHOD: Method = Method::Native;
@@ -34,6 +38,11 @@ pub const WATCH_SYSCALL: &str = "epoll_ctl";
 pub const NO_TERMINAL_PREFIX: &str = "forkpty(3) failed.";
 pub const OUT_OF_TERMINALS: &str = "ENOSPC";
 pub const TERMINAL_LIMIT_SETTING: &str = "kernel.pty.max";
+
+/// Whether a process is known to be gone or a zombie.
+pub fn has_ended(pid: Pid) -> bool {
+    procfs::has_ended(pid).or_else(|| pidfd::has_ended(pid)).unwrap_or(false)
+}
 
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
     let mut number: c_uint = 0;

@@ -3,11 +3,12 @@
 //! Before Linux 5.3, and in some sandboxes, there are none. A small thread then waits for the exit,
 //! and signals go by pid.
 
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::sync::Arc;
 use std::{future, ptr, thread};
 
 use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::unistd::Pid;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
@@ -87,11 +88,22 @@ fn wait_in_thread(pid: Pid) -> Arc<SetOnce<()>> {
 }
 
 /// Signals a process that is not our child, if `is_target` holds once the process is pinned.
-pub fn signal_if(pid: Pid, signal: i32, is_target: impl Fn() -> bool) -> bool {
-    match open(pid) {
-        Err(Errno::ESRCH) => false,
-        pidfd => is_target() && send(pid, pidfd.ok().as_ref(), signal).is_ok(),
+pub fn signal_if(pid: Pid, signal: i32, is_target: impl Fn() -> bool) -> nix::Result<()> {
+    let pidfd = open(pid);
+    if matches!(pidfd, Err(Errno::ESRCH)) || !is_target() {
+        return Err(Errno::ESRCH);
     }
+    send(pid, pidfd.ok().as_ref(), signal)
+}
+
+/// `None` if there is no pidfd to tell.
+pub fn has_ended(pid: Pid) -> Option<bool> {
+    let pidfd = match open(pid) {
+        Err(Errno::ESRCH) => return Some(true),
+        pidfd => pidfd.ok()?,
+    };
+    let mut polled = [PollFd::new(pidfd.as_fd(), PollFlags::POLLIN)];
+    poll(&mut polled, PollTimeout::ZERO).ok().map(|ready| ready > 0)
 }
 
 fn open(pid: Pid) -> nix::Result<OwnedFd> {

@@ -1,53 +1,72 @@
 //! Listening TCP sockets: a process's socket inodes, matched with its network namespace's tables.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 
 use nix::unistd::Pid;
 
+use super::procfs::if_visible;
+use crate::lock::Lock;
 use crate::sys::Port;
 
 const LISTEN_STATE: &str = "0A";
 
-pub fn listening_ports(pids: &[Pid]) -> Vec<Port> {
-    let mut listeners_by_namespace = HashMap::new();
-    let mut ports = Vec::new();
-    for &pid in pids {
-        let inodes = socket_inodes(pid);
-        if inodes.is_empty() {
-            continue;
+type AddressByInode = HashMap<u64, SocketAddr>;
+
+/// Reads each namespace's tables once: the kernel walks all of its connections to print one.
+#[derive(Default)]
+pub struct Listeners(Lock<HashMap<Option<PathBuf>, AddressByInode>>);
+
+impl Listeners {
+    pub fn of(&self, pids: &[Pid]) -> io::Result<Vec<Port>> {
+        let mut ports = Vec::new();
+        for &pid in pids {
+            let inodes = socket_inodes(pid)?;
+            if inodes.is_empty() {
+                continue;
+            }
+            let namespace = fs::read_link(format!("/proc/{pid}/ns/net")).ok();
+            let mut by_namespace = self.0.lock();
+            let known = match by_namespace.entry(namespace) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => match listeners_seen_by(pid)? {
+                    Some(listeners) => unknown.insert(listeners),
+                    None => continue,
+                },
+            };
+            let pid = pid.as_raw().unsigned_abs();
+            let addresses = inodes.iter().filter_map(|inode| known.get(inode));
+            ports.extend(addresses.map(|&address| Port { pid, address }));
         }
-        let namespace = fs::read_link(format!("/proc/{pid}/ns/net")).ok();
-        let known: &mut HashMap<_, _> = listeners_by_namespace.entry(namespace).or_default();
-        // Empty also when the process that we last asked vanished first.
-        if known.is_empty() {
-            known.extend(listeners(pid));
-        }
-        let addresses = inodes.iter().filter_map(|inode| known.get(inode));
-        ports.extend(addresses.map(|&address| Port { pid: pid.as_raw().unsigned_abs(), address }));
+        Ok(ports)
     }
-    ports
 }
 
-fn socket_inodes(pid: Pid) -> Vec<u64> {
-    let entries = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
-    let targets = entries.filter_map(|entry| fs::read_link(entry.path()).ok());
-    targets
-        .filter_map(|target| {
-            target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
-        })
-        .collect()
+fn socket_inodes(pid: Pid) -> io::Result<Vec<u64>> {
+    let entries = if_visible(fs::read_dir(format!("/proc/{pid}/fd")))?.into_iter().flatten();
+    let targets =
+        entries.map_while(Result::ok).filter_map(|entry| fs::read_link(entry.path()).ok());
+    let inode = |target: PathBuf| {
+        target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
+    };
+    Ok(targets.filter_map(inode).collect())
 }
 
-fn listeners(pid: Pid) -> impl Iterator<Item = (u64, SocketAddr)> {
-    let tables = ["tcp", "tcp6"]
-        .into_iter()
-        .filter_map(move |name| File::open(format!("/proc/{pid}/net/{name}")).ok());
-    tables
-        .flat_map(|table| BufReader::new(table).lines().map_while(Result::ok))
-        .filter_map(|row| parse_listener(&row))
+/// `None` if the process has vanished.
+fn listeners_seen_by(pid: Pid) -> io::Result<Option<AddressByInode>> {
+    let open = |name| if_visible(File::open(format!("/proc/{pid}/net/{name}")));
+    // IPv6 may be turned off. So it is the other table, opened last, that shows the process is there.
+    let (v6, Some(v4)) = (open("tcp6")?, open("tcp")?) else { return Ok(None) };
+    let mut listeners = HashMap::new();
+    for row in v6.into_iter().chain([v4]).flat_map(|table| BufReader::new(table).lines()) {
+        let Some(row) = if_visible(row)? else { return Ok(None) };
+        listeners.extend(parse_listener(&row));
+    }
+    Ok(Some(listeners))
 }
 
 fn parse_listener(row: &str) -> Option<(u64, SocketAddr)> {

@@ -1,7 +1,10 @@
 //! Processes, as `/proc` shows them. Any of them may vanish mid-read, which just gives `None`.
+//! Running out of descriptors or memory is an error, and never passes for that.
 
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, io, process, thread};
 
 use nix::unistd::{Pid, SysconfVar, sysconf};
 
@@ -12,49 +15,86 @@ const NAME_LIMIT: usize = 15;
 const LOAD_WAIT: Duration = Duration::from_micros(100);
 const LOAD_WAITS: usize = 20;
 
-pub fn all_pids() -> io::Result<Vec<Pid>> {
-    let names = fs::read_dir("/proc")?.flatten().map(|entry| entry.file_name());
-    Ok(names.filter_map(|name| name.to_str()?.parse().ok()).map(Pid::from_raw).collect())
+/// `/proc` may be an empty folder, or belong to another pid namespace, where the numbers differ.
+pub fn check_mount() -> io::Result<()> {
+    match fs::read_link("/proc/self")? == Path::new(&process::id().to_string()) {
+        true => Ok(()),
+        false => Err(io::Error::from_raw_os_error(libc::ENOENT)),
+    }
 }
 
-pub fn parent_if_running(pid: Pid) -> Option<Pid> {
-    Stat::of_running(pid).map(|stat| Pid::from_raw(stat.parent.cast_signed()))
+/// `None` for a process that has vanished, or that is not ours to look at.
+pub fn if_visible<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result.as_ref().map_err(io::Error::raw_os_error) {
+        Err(Some(libc::EMFILE | libc::ENFILE | libc::ENOMEM)) => result.map(Some),
+        _ => Ok(result.ok()),
+    }
+}
+
+pub fn parent_if_running(pid: Pid) -> io::Result<Option<Pid>> {
+    Ok(Stat::of_running(pid)?.map(|stat| Pid::from_raw(stat.parent.cast_signed())))
+}
+
+/// `None` if `/proc` cannot tell.
+pub fn has_ended(pid: Pid) -> Option<bool> {
+    /// The `task` folder has two links, and one for each thread.
+    const LINKS_WITH_ONE_THREAD: u64 = 3;
+
+    check_mount().ok()?;
+    if let Ok(line) = fs::read(format!("/proc/{pid}/stat")) {
+        return Stat::parse(&line).map(|stat| !stat.is_running);
+    }
+    // These calls need no descriptor. A thread that has ended has no program.
+    let links = fs::metadata(format!("/proc/{pid}/task")).ok()?.nlink();
+    let program = fs::read_link(format!("/proc/{pid}/exe")).map_err(|error| error.kind());
+    Some(links <= LINKS_WITH_ONE_THREAD && program == Err(io::ErrorKind::NotFound))
 }
 
 pub fn title(pid: Pid) -> Option<String> {
-    command_line(pid).split(|&byte| byte == 0).next().map(lossy)
+    command_line(pid).ok()?.split(|&byte| byte == 0).next().map(lossy)
 }
 
 /// It is empty while the kernel loads a program, as it still does when a launch has just returned.
-fn command_line(pid: Pid) -> Vec<u8> {
+fn command_line(pid: Pid) -> io::Result<Vec<u8>> {
     for _ in 0..LOAD_WAITS {
-        match fs::read(format!("/proc/{pid}/cmdline")) {
-            Ok(bytes) if bytes.is_empty() && Stat::of_running(pid).is_some() => {
+        match if_visible(fs::read(format!("/proc/{pid}/cmdline")))? {
+            Some(bytes) if bytes.is_empty() && Stat::of_running(pid)?.is_some() => {
                 thread::sleep(LOAD_WAIT)
             }
-            result => return result.unwrap_or_default(),
+            bytes => return Ok(bytes.unwrap_or_default()),
         }
     }
-    Vec::new()
+    Ok(Vec::new())
 }
 
-pub fn describe(pid: Pid) -> Option<ProcessInfo> {
-    let command_line = command_line(pid);
-    let stat = Stat::of_running(pid)?;
+/// For a folder that was deleted, the path that it had.
+fn cwd(pid: Pid) -> Option<String> {
+    let link = format!("/proc/{pid}/cwd");
+    let path = fs::read_link(&link).ok()?;
+    let identity = |path: &Path| fs::metadata(path).ok().map(|folder| (folder.dev(), folder.ino()));
+    let text = path.to_string_lossy();
+    // The kernel adds these words, but a folder may also be called so.
+    match text.strip_suffix(" (deleted)") {
+        Some(former) if identity(&path) != identity(link.as_ref()) => Some(former.to_owned()),
+        _ => Some(text.into_owned()),
+    }
+}
+
+pub fn describe(pid: Pid) -> io::Result<Option<ProcessInfo>> {
+    let command_line = command_line(pid)?;
+    let Some(stat) = Stat::of_running(pid)? else { return Ok(None) };
     let words = command_line.strip_suffix(b"\0").unwrap_or(&command_line).split(|&byte| byte == 0);
     let setting = |name| sysconf(name).ok().flatten().map(i64::unsigned_abs);
-    Some(ProcessInfo {
+    Ok(Some(ProcessInfo {
         pid: pid.as_raw().unsigned_abs(),
         ppid: stat.parent,
         name: lossy(whole_name(&stat.name, words.clone())),
         argv: (!command_line.is_empty()).then(|| words.map(lossy).collect()),
-        cwd: fs::read_link(format!("/proc/{pid}/cwd"))
-            .ok()
-            .map(|path| path.to_string_lossy().into_owned()),
+        cwd: cwd(pid),
         cpu_ms: setting(SysconfVar::CLK_TCK)
             .map(|rate| stat.cpu_ticks as f64 * 1000.0 / rate as f64),
         rss_bytes: setting(SysconfVar::PAGE_SIZE).map(|size| stat.resident_pages * size),
-    })
+    }))
 }
 
 /// Restores a name that was cut, from the path of the program or of its script.
@@ -77,8 +117,9 @@ struct Stat {
 }
 
 impl Stat {
-    fn of_running(pid: Pid) -> Option<Self> {
-        Self::parse(&fs::read(format!("/proc/{pid}/stat")).ok()?).filter(|stat| stat.is_running)
+    fn of_running(pid: Pid) -> io::Result<Option<Self>> {
+        let line = if_visible(fs::read(format!("/proc/{pid}/stat")))?;
+        Ok(line.and_then(|line| Self::parse(&line)).filter(|stat| stat.is_running))
     }
 
     /// The name may hold any bytes, brackets included, so it ends at the last `)`.

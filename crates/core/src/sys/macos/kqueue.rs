@@ -67,7 +67,10 @@ fn exit_queue(pid: Pid) -> Option<OwnedFd> {
 }
 
 /// Best effort: nothing here pins a process that is not our child between the check and the signal.
-pub fn signal_if(pid: Pid, signal: i32, is_target: impl Fn() -> bool) -> bool {
-    // SAFETY: takes no pointer, and `all_pids` gives only positive pids.
-    is_target() && unsafe { libc::kill(pid.as_raw(), signal) } == 0
+pub fn signal_if(pid: Pid, signal: i32, is_target: impl Fn() -> bool) -> nix::Result<()> {
+    if !is_target() {
+        return Err(Errno::ESRCH);
+    }
+    // SAFETY: takes no pointer, and a scan gives only positive pids.
+    Errno::result(unsafe { libc::kill(pid.as_raw(), signal) }).map(drop)
 }

@@ -3,37 +3,48 @@
 use std::ffi::{c_char, c_int};
 use std::{io, mem, ptr};
 
-use nix::unistd::Pid;
+use nix::errno::Errno;
+use nix::unistd::{Pid, getsid};
 
 use crate::sys::ProcessInfo;
 
 /// Room for processes that start between asking for the count and asking for the list.
 const MARGIN: usize = 64;
 
-pub fn all_pids() -> io::Result<Vec<Pid>> {
+pub fn for_each_pid(visit: &mut impl FnMut(Pid)) -> io::Result<()> {
     // SAFETY: with no buffer, this only counts.
     let count = unsafe { libc::proc_listallpids(ptr::null_mut(), 0) };
     let mut pids: Vec<c_int> = vec![0; count.max(0) as usize + MARGIN];
-    // SAFETY: the pointer and the size in bytes are those of `pids`.
-    let count =
-        unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), size_of_val(&*pids) as c_int) };
-    if count <= 0 {
-        return Err(io::Error::last_os_error());
+    loop {
+        let (buffer, size) = (pids.as_mut_ptr().cast(), size_of_val(&*pids) as c_int);
+        // SAFETY: the pointer and the size in bytes are those of `pids`.
+        match unsafe { libc::proc_listallpids(buffer, size) } {
+            ..=0 => return Err(io::Error::last_os_error()),
+            count if (count as usize) < pids.len() => break pids.truncate(count as usize),
+            // A list that fills the buffer may have been cut short.
+            _ => pids.resize(pids.len() * 2, 0),
+        }
     }
     // 0 is `kernel_task` here, and "myself" to the calls that these pids go to.
-    Ok(pids.into_iter().take(count as usize).filter(|&pid| pid > 0).map(Pid::from_raw).collect())
+    pids.into_iter().filter(|&pid| pid > 0).map(Pid::from_raw).for_each(visit);
+    Ok(())
 }
 
-pub fn parent_if_running(pid: Pid) -> Option<Pid> {
-    short_info(pid).map(|info| Pid::from_raw(info.pbsi_ppid.cast_signed()))
+pub fn parent_if_running(pid: Pid) -> io::Result<Option<Pid>> {
+    Ok(short_info(pid).map(|info| Pid::from_raw(info.pbsi_ppid.cast_signed())))
+}
+
+/// Whether a process is gone or exiting. Unlike libproc, `getsid` is never refused.
+pub fn has_ended(pid: Pid) -> bool {
+    getsid(Some(pid)) == Err(Errno::ESRCH)
 }
 
 pub fn title(pid: Pid) -> Option<String> {
     short_info(pid).map(|info| text(&info.pbsi_comm))
 }
 
-pub fn describe(pid: Pid) -> Option<ProcessInfo> {
-    let short = short_info(pid)?;
+pub fn describe(pid: Pid) -> io::Result<Option<ProcessInfo>> {
+    let Some(short) = short_info(pid) else { return Ok(None) };
     // SAFETY: this flavor gives this plain struct.
     let long = unsafe { info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) };
     // SAFETY: as above.
@@ -41,7 +52,7 @@ pub fn describe(pid: Pid) -> Option<ProcessInfo> {
     // SAFETY: as above.
     let folders = unsafe { info::<libc::proc_vnodepathinfo>(pid, libc::PROC_PIDVNODEPATHINFO) };
     let long_name = long.map(|long| text(&long.pbi_name)).filter(|name| !name.is_empty());
-    Some(ProcessInfo {
+    Ok(Some(ProcessInfo {
         pid: short.pbsi_pid,
         ppid: short.pbsi_ppid,
         name: long_name.unwrap_or_else(|| text(&short.pbsi_comm)),
@@ -49,7 +60,7 @@ pub fn describe(pid: Pid) -> Option<ProcessInfo> {
         cwd: folders.map(|folders| text(folders.pvi_cdir.vip_path.as_flattened())),
         cpu_ms: task.map(|task| milliseconds(task.pti_total_user + task.pti_total_system)),
         rss_bytes: task.map(|task| task.pti_resident_size),
-    })
+    }))
 }
 
 /// `None` for zombies too.

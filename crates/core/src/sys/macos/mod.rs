@@ -4,16 +4,19 @@ mod kqueue;
 mod libproc;
 mod ports;
 
+use std::collections::HashMap;
 use std::ffi::{CStr, c_int, c_short};
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::time::Instant;
 
 use ferropty_spawn_helper::in_child::Plan;
 use nix::errno::Errno;
 use nix::sys::termios::SpecialCharacterIndices as Key;
+use nix::unistd::Pid;
 
 pub use self::kqueue::{ExitWatch, signal_if};
-pub use self::libproc::{all_pids, describe, parent_if_running, title};
-pub use self::ports::listening_ports;
+pub use self::libproc::{describe, for_each_pid, has_ended, parent_if_running, title};
+pub use self::ports::Listeners;
 use super::unix::launch::start::{Method, Started};
 
 /// `fork` copies a JIT's memory eagerly here, which takes a signed Electron app some 300 ms.
@@ -37,6 +40,14 @@ pub const TERMINAL_LIMIT_SETTING: &str = "kern.tty.ptmx_max";
 /// macOS has no way to: its `vfork` is a fork.
 pub fn start_in_our_memory(_: &mut Plan<'_>) -> nix::Result<Option<Started>> {
     Ok(None)
+}
+
+/// libproc needs no descriptor.
+pub fn prepare_to_list_pids() {}
+
+/// There are few enough to try them all.
+pub fn possible_pids(_leaders: &HashMap<Pid, Instant>) -> impl Iterator<Item = i32> {
+    1..=99_999
 }
 
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {

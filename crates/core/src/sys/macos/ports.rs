@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::mem::{self, offset_of};
 use std::net::{IpAddr, SocketAddr};
-use std::ptr;
+use std::{io, ptr};
 
 use nix::unistd::Pid;
 
@@ -42,12 +42,18 @@ const _: () = {
     );
 };
 
-pub fn listening_ports(pids: &[Pid]) -> Vec<Port> {
-    let of_process = |&pid: &Pid| {
-        let addresses = sockets(pid).filter_map(move |fd| listening_address(pid, fd));
-        addresses.map(move |address| Port { pid: pid.as_raw().unsigned_abs(), address })
-    };
-    pids.iter().flat_map(of_process).collect()
+/// Each process is asked for its own, so there is no table to share.
+#[derive(Default)]
+pub struct Listeners {}
+
+impl Listeners {
+    pub fn of(&self, pids: &[Pid]) -> io::Result<Vec<Port>> {
+        let of_process = |&pid: &Pid| {
+            let addresses = sockets(pid).filter_map(move |fd| listening_address(pid, fd));
+            addresses.map(move |address| Port { pid: pid.as_raw().unsigned_abs(), address })
+        };
+        Ok(pids.iter().flat_map(of_process).collect())
+    }
 }
 
 fn sockets(pid: Pid) -> impl Iterator<Item = c_int> {

@@ -5,7 +5,7 @@
 //! without reaping.
 
 use std::os::fd::OwnedFd;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use nix::errno::Errno;
@@ -16,12 +16,13 @@ use super::session::Session;
 use super::{check_signal, os, retry};
 use crate::error::Result;
 use crate::process::Exit;
-use crate::sys::{During, Port, ProcessInfo};
+use crate::sys::During;
 
 const LONGEST_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Child {
     pid: Pid,
+    launched_at: Instant,
     watch: os::ExitWatch,
     /// Both ends of a pipe whose closing kills the child's group. See `in_child::Settings`.
     _lifeline: Option<[OwnedFd; 2]>,
@@ -31,11 +32,18 @@ pub struct Child {
 impl Child {
     /// Needs the reactor's context. `is_exiting` says that the child has reported a failed launch.
     pub(super) fn new(pid: Pid, lifeline: Option<[OwnedFd; 2]>, is_exiting: bool) -> Self {
-        Self { pid, watch: os::ExitWatch::new(pid), _lifeline: lifeline, is_exiting }
+        let watch = os::ExitWatch::new(pid);
+        os::prepare_to_list_pids();
+        Self { pid, launched_at: Instant::now(), watch, _lifeline: lifeline, is_exiting }
     }
 
     pub fn pid(&self) -> u32 {
         self.pid.as_raw().unsigned_abs()
+    }
+
+    /// The id of its session, and when that began.
+    pub(super) fn as_leader(&self) -> (Pid, Instant) {
+        (self.pid, self.launched_at)
     }
 
     pub async fn exited(&self) -> Exit {
@@ -73,37 +81,16 @@ impl Child {
 
     /// `None` if someone else has reaped the child: its id may then be anybody's.
     pub(super) fn session(&self) -> Option<Session<'_>> {
-        (self.peek() != Some(Exit::StatusUnavailable)).then(|| Session::led_by(&self.pid))
+        (self.peek() != Some(Exit::StatusUnavailable)).then(|| Session::led_by(self))
     }
 
     /// Returns whether anybody got the signal.
     pub fn signal_all(&self, signal: i32) -> Result<bool> {
         check_signal(signal)?;
-        self.session().map_or(Ok(false), |session| session.signal(signal))
-    }
-
-    pub fn ask_all_to_end(&self, signal: i32) -> Result<bool> {
-        // A stopped job acts on the signal only once it runs again.
-        Ok(self.signal_all(signal)? && self.signal_all(libc::SIGCONT)?)
-    }
-
-    pub fn is_anyone_left(&self) -> Result<bool> {
-        self.session().map_or(Ok(false), |session| Ok(!session.members()?.is_empty()))
-    }
-
-    pub fn processes(&self) -> Result<Vec<ProcessInfo>> {
-        Ok(self.family()?.into_iter().filter_map(os::describe).collect())
-    }
-
-    pub fn ports(&self) -> Result<Vec<Port>> {
-        let mut ports = os::listening_ports(&self.family()?);
-        ports.sort();
-        ports.dedup();
-        Ok(ports)
-    }
-
-    fn family(&self) -> Result<Vec<Pid>> {
-        self.session().map_or(Ok(Vec::new()), |session| session.members_and_descendants())
+        let Some(session) = self.session() else { return Ok(false) };
+        let members = session.members();
+        let was_anyone_there = session.signal(members.as_deref().unwrap_or_default(), signal);
+        members.map(|_| was_anyone_there)
     }
 }
 

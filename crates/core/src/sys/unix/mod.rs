@@ -1,5 +1,6 @@
 //! What Linux and macOS share. The rest is behind `os`.
 
+mod census;
 mod child;
 mod interrupt;
 pub(super) mod launch;
@@ -8,6 +9,7 @@ mod pair;
 mod program;
 pub mod raw;
 mod readiness;
+mod scan;
 mod session;
 #[cfg(test)]
 mod tests;
@@ -25,6 +27,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 pub use tokio::net::unix::pipe::{Receiver as PipeReader, Sender as PipeWriter};
 
+pub use self::census::Census;
 pub use self::child::{Child, peek_exit, reap};
 pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal, set_helper_folder};

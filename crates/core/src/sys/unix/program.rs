@@ -10,14 +10,13 @@ use crate::error::{Error, Result};
 use crate::process::Command;
 
 /// The paths to try, in order. Relative ones start from the child's directory.
-pub fn candidates(file: &str, command: &Command) -> Vec<String> {
-    if file.contains('/') {
-        return vec![file.to_owned()];
-    }
-    let folders = command.var("PATH").unwrap_or(os::DEFAULT_PATH).split(':');
-    folders
-        .map(|folder| format!("{}/{file}", if folder.is_empty() { "." } else { folder }))
-        .collect()
+pub fn candidates(file: &str, command: &Command) -> impl Iterator<Item = String> {
+    let is_path = file.contains('/');
+    let search_path = command.var("PATH").unwrap_or(os::DEFAULT_PATH);
+    let folders = (!is_path).then(|| search_path.split(':')).into_iter().flatten();
+    let searched = folders
+        .map(move |folder| format!("{}/{file}", if folder.is_empty() { "." } else { folder }));
+    is_path.then(|| file.to_owned()).into_iter().chain(searched)
 }
 
 /// The first candidate that is an executable file.
@@ -42,7 +41,7 @@ mod tests {
     #[test]
     fn only_bare_names_are_searched_and_an_empty_entry_is_the_cwd() {
         let command = Command { env: vec![("PATH".into(), "/a::b".into())], ..Command::default() };
-        assert_eq!(candidates("x", &command), ["/a/x", "./x", "b/x"]);
-        assert_eq!(candidates("d/x", &command), ["d/x"]);
+        assert_eq!(candidates("x", &command).collect::<Vec<_>>(), ["/a/x", "./x", "b/x"]);
+        assert_eq!(candidates("d/x", &command).collect::<Vec<_>>(), ["d/x"]);
     }
 }

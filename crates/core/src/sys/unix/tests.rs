@@ -133,9 +133,9 @@ fn terminate_ends_what_it_can_see() {
     assert_eq!(block_on(terminal.processes()).unwrap().len(), 2);
     assert_eq!(block_on(terminal.ports()), Ok(Vec::new()));
     assert_eq!(terminal.foreground().unwrap().pid, terminal.pid());
-    block_on(terminal.terminate(libc::SIGHUP, Duration::from_millis(10)).unwrap());
+    block_on(terminal.terminate(libc::SIGHUP, Duration::from_millis(10)).unwrap()).unwrap();
     assert_eq!(
-        (child.is_anyone_left(), consumer.finish().1),
+        (child.signal_all(0), consumer.finish().1),
         (Ok(false), Exit::Signaled(libc::SIGKILL))
     );
 }

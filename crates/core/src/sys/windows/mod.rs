@@ -1,6 +1,7 @@
 //! The Windows back end: ConPTY, overlapped named pipes and Job Objects.
 
 mod attributes;
+mod census;
 mod child;
 mod conpty;
 mod console;
@@ -34,6 +35,7 @@ use windows_sys::Win32::Foundation::{
     HANDLE, INVALID_HANDLE_VALUE,
 };
 
+pub use self::census::Census;
 pub use self::child::Child;
 pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal};

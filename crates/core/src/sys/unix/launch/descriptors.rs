@@ -3,7 +3,7 @@
 //! It is all or nothing. Files are opened without truncation, and those that had to be created are
 //! removed again, unless `commit` is reached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::path::{Path, PathBuf};
@@ -17,6 +17,8 @@ use crate::error::{Error, Result};
 use crate::process::{OpenMode, Redirect};
 use crate::sys::During;
 use crate::sys::unix::retry;
+
+const LOWEST_SPARE: RawFd = libc::STDERR_FILENO + 1;
 
 #[derive(Default)]
 pub struct Descriptors {
@@ -99,19 +101,22 @@ impl Descriptors {
         Ok(source)
     }
 
-    /// Truncates what is to be written, and returns the moves for the child to make.
+    /// Truncates what is to be written, and returns the child's moves in the order of their targets.
     pub fn commit(&mut self) -> Result<Vec<[RawFd; 2]>> {
         let mut moves = Vec::with_capacity(self.table.len());
+        let mut copies = HashMap::new();
+        let mut lowest = LOWEST_SPARE;
         for (&target, &source) in &self.table {
-            if !self.table.contains_key(&source) {
-                moves.push([source, target]);
-                continue;
+            // A source that is also a target would be overwritten, so the child gets a copy of it.
+            if self.table.contains_key(&source) && !copies.contains_key(&source) {
+                // SAFETY: a source is either owned by us or kept open by the caller of `new`.
+                let original = unsafe { BorrowedFd::borrow_raw(source) };
+                let copy = copy_clear_of(original, lowest, |fd| self.table.contains_key(&fd))?;
+                lowest = copy.as_raw_fd() + 1;
+                copies.insert(source, copy.as_raw_fd());
+                self.owned.push(copy);
             }
-            // SAFETY: a source is either owned by us or kept open by the caller of `new`.
-            let source = unsafe { BorrowedFd::borrow_raw(source) };
-            let copy = copy_clear_of(source, |fd| self.table.contains_key(&fd))?;
-            moves.push([copy.as_raw_fd(), target]);
-            self.owned.push(copy);
+            moves.push([copies.get(&source).copied().unwrap_or(source), target]);
         }
         for file in &self.to_truncate {
             file.set_len(0).during("ftruncate")?;
@@ -146,13 +151,28 @@ fn bad_descriptor(fd: RawFd, problem: &str) -> Error {
 
 /// The same open file, under a number that is not taken.
 pub fn move_clear_of(fd: OwnedFd, is_taken: impl Fn(RawFd) -> bool) -> Result<OwnedFd> {
-    if is_taken(fd.as_raw_fd()) { copy_clear_of(fd.as_fd(), is_taken) } else { Ok(fd) }
+    if is_taken(fd.as_raw_fd()) {
+        copy_clear_of(fd.as_fd(), LOWEST_SPARE, is_taken)
+    } else {
+        Ok(fd)
+    }
 }
 
-fn copy_clear_of(fd: BorrowedFd<'_>, is_taken: impl Fn(RawFd) -> bool) -> Result<OwnedFd> {
-    let mut lowest = libc::STDERR_FILENO + 1;
+fn copy_clear_of(
+    fd: BorrowedFd<'_>,
+    mut lowest: RawFd,
+    is_taken: impl Fn(RawFd) -> bool,
+) -> Result<OwnedFd> {
     loop {
-        let number = fcntl::fcntl(fd, F_DUPFD_CLOEXEC(lowest)).during("fcntl")?;
+        while is_taken(lowest) {
+            lowest += 1;
+        }
+        let number = match fcntl::fcntl(fd, F_DUPFD_CLOEXEC(lowest)) {
+            // `lowest` has reached the limit on open files.
+            Err(Errno::EINVAL) => Err(Errno::EMFILE),
+            result => result,
+        }
+        .during("fcntl")?;
         // SAFETY: the descriptor was just made, so nobody else owns it.
         let copy = unsafe { OwnedFd::from_raw_fd(number) };
         if !is_taken(number) {

@@ -1,5 +1,6 @@
 //! Starts a child through `posix_spawn` and `spawn-helper`.
 
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 
@@ -27,11 +28,10 @@ pub fn start(helper: &CStr, plan: &Plan<'_>) -> nix::Result<Pid> {
     // SAFETY: `attributes` is initialized.
     check(unsafe { libc::posix_spawnattr_setflags(attributes.as_ptr(), os::POSIX_SPAWN_FLAGS) })?;
     let sources = plan.moves.iter().map(|&[source, _]| source);
-    for fd in sources.chain(settings.lifeline).chain([settings.report, settings.terminal]) {
-        if fd != NONE {
-            // SAFETY: `actions` is initialized.
-            check(unsafe { os::inherit_in_spawn(actions.as_ptr(), fd) })?;
-        }
+    let needed = sources.chain(settings.lifeline).chain([settings.report, settings.terminal]);
+    for fd in needed.filter(|&fd| fd != NONE).collect::<BTreeSet<_>>() {
+        // SAFETY: `actions` is initialized.
+        check(unsafe { os::inherit_in_spawn(actions.as_ptr(), fd) })?;
     }
 
     let mut pid = 0;

@@ -32,6 +32,7 @@ pub fn launch_on_terminal(
     pipes_input: bool,
 ) -> Result<OnTerminal> {
     let strings = CommandStrings::new(command)?;
+    let identity = identity(command)?;
     let pair = Pair::open(spec.size)?;
     pair.set_modes(spec.is_utf8)?;
     let master = Master::new(pair)?;
@@ -39,7 +40,9 @@ pub fn launch_on_terminal(
 
     let (child, failure) = master.with_slave(|slave| {
         let stdin = input.as_ref().map_or(slave, |(theirs, _)| theirs.as_fd());
-        let (child, failure) = launch(command, &strings, [stdin, slave, slave], Some(slave))?;
+        hand_over([stdin, slave], identity);
+        let (child, failure) =
+            launch(command, &strings, identity, [stdin, slave, slave], Some(slave))?;
         if let Some(Failure { step, errno }) = failure {
             let _ = unistd::write(slave, complaint(step, errno).as_bytes());
         }
@@ -50,6 +53,7 @@ pub fn launch_on_terminal(
 
 pub fn launch_on_pipes(command: &Command, pipes_input: bool) -> Result<OnPipes> {
     let strings = CommandStrings::new(command)?;
+    let identity = identity(command)?;
     let (their_stdin, stdin) = match pipes_input {
         true => input_pipe().map(|(theirs, ours)| (theirs, Some(ours)))?,
         false => (File::open("/dev/null").during("open")?.into(), None),
@@ -57,9 +61,20 @@ pub fn launch_on_pipes(command: &Command, pipes_input: bool) -> Result<OnPipes> 
     let (their_stdout, stdout) = output_pipe()?;
     let (their_stderr, stderr) = output_pipe()?;
     let stdio = [&their_stdin, &their_stdout, &their_stderr].map(AsFd::as_fd);
-    match launch(command, &strings, stdio, None)? {
+    // Without input, stdin is `/dev/null`, which is not ours to give away.
+    hand_over(stdio.into_iter().skip(usize::from(!pipes_input)), identity);
+    match launch(command, &strings, identity, stdio, None)? {
         (child, None) => Ok(OnPipes { child, stdin, stdout, stderr }),
         (_, Some(failure)) => Err(failure.explain(command)),
+    }
+}
+
+/// Makes the child's user the owner of its terminal or pipes, so that it can open them by name, as
+/// `>/dev/stderr` does. A host that may not do that can still launch.
+fn hand_over<'a>(files: impl IntoIterator<Item = BorrowedFd<'a>>, identity: Option<[u32; 2]>) {
+    let Some([uid, _]) = identity else { return };
+    for file in files {
+        let _ = unistd::fchown(file, Some(uid.into()), None);
     }
 }
 
@@ -76,10 +91,10 @@ fn output_pipe() -> Result<(OwnedFd, PipeReader)> {
 fn launch(
     command: &Command,
     strings: &CommandStrings,
+    identity: Option<[u32; 2]>,
     stdio: [BorrowedFd<'_>; 3],
     terminal: Option<BorrowedFd<'_>>,
 ) -> Result<(Arc<Child>, Option<Failure>)> {
-    let identity = identity(command)?;
     let is_run = command.purpose == Purpose::Run;
     let lifeline = is_run.then(io::pipe).transpose().during("pipe")?;
     let lifeline = lifeline.map(|(read, write)| [OwnedFd::from(read), write.into()]);

@@ -83,7 +83,7 @@ fn start_with(
     method: impl FnOnce(&mut Plan<'_>) -> nix::Result<Pid>,
 ) -> Result<(Pid, Vec<u8>)> {
     let (mut reader, writer) = io::pipe().during("pipe")?;
-    let is_target = |fd| plan.moves.iter().any(|&[_, target]| target == fd);
+    let is_target = |fd| plan.moves.binary_search_by_key(&fd, |&[_, target]| target).is_ok();
     let writer = move_clear_of(OwnedFd::from(writer), is_target)?;
     plan.settings.report = writer.as_raw_fd();
     let pid = with_signals_blocked(|| method(plan))?;

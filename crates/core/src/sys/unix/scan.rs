@@ -1,0 +1,131 @@
+//! Reads the machine's list of processes, which changes while it is read.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::time::Instant;
+
+use nix::errno::Errno;
+use nix::unistd::{Pid, getpgid, getsid};
+
+use super::{os, peek_exit};
+use crate::error::Result;
+use crate::sys::During;
+
+/// On a busy machine some stranger vanishes from every listing. A member that keeps forking does
+/// not go unseen in this many.
+const MAX_LISTINGS: usize = 12;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Member {
+    pub pid: Pid,
+    pub group: Option<Pid>,
+}
+
+/// Who ran in each of some sessions during a scan. A session with no members is empty for good.
+pub struct Members(HashMap<Pid, Vec<Member>>);
+
+impl Members {
+    /// Takes the sessions' leaders, which are unreaped children of ours, and their launch times.
+    ///
+    /// One listing cannot show that a session is empty: a member may fork and exit while it is
+    /// read. So the processes are listed again, until no newcomer vanished before we saw its session.
+    pub fn scan(leaders: &HashMap<Pid, Instant>) -> Result<Self> {
+        let mut members = Self(leaders.keys().map(|&id| (id, Vec::new())).collect());
+        // The leaders come first, because a listing may hide one that has changed its user.
+        for &leader in leaders.keys() {
+            members.note(leader, true);
+        }
+        let mut seen: HashSet<Pid> = leaders.keys().copied().collect();
+        for listing in 0..MAX_LISTINGS {
+            let mut is_conclusive = listing > 0;
+            let mut visit = |pid| {
+                if seen.insert(pid) {
+                    is_conclusive &= members.note(pid, listing == 0);
+                }
+            };
+            os::for_each_pid(&mut visit)
+                .or_else(|_| try_every_pid(leaders, &mut visit))
+                .during("listing processes")?;
+            if is_conclusive || members.0.values().all(|found| !found.is_empty()) {
+                break;
+            }
+        }
+        Ok(members)
+    }
+
+    pub fn of(&self, session: Pid) -> &[Member] {
+        self.0.get(&session).map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns false if the process has vanished.
+    fn note(&mut self, pid: Pid, is_first_listing: bool) -> bool {
+        let session = match getsid(Some(pid)) {
+            Ok(session) => session,
+            Err(errno) => return errno != Errno::ESRCH,
+        };
+        if let Some(found) = self.0.get_mut(&session) {
+            let group = getpgid(Some(pid)).ok();
+            // A newcomer counts even if it has ended, since it may have forked first.
+            if !is_first_listing || !has_ended(pid, session) {
+                found.push(Member { pid, group });
+            }
+        }
+        true
+    }
+}
+
+fn has_ended(pid: Pid, session: Pid) -> bool {
+    if pid != session {
+        return os::has_ended(pid);
+    }
+    matches!(peek_exit(libc::P_PID, pid.as_raw().unsigned_abs(), false), Ok(Some(_)))
+}
+
+/// The slow way, for a system that will not list its processes.
+fn try_every_pid(leaders: &HashMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) -> io::Result<()> {
+    // A sandbox that refuses this call would make every session look empty.
+    getsid(Some(Pid::this()))?;
+    os::possible_pids(leaders)
+        .map(Pid::from_raw)
+        .filter(|&pid| getsid(Some(pid)).is_ok())
+        .for_each(visit);
+    Ok(())
+}
+
+/// Every running process, by its session and by its parent.
+#[derive(Default)]
+pub struct Tree {
+    by_session: HashMap<Pid, Vec<Pid>>,
+    by_parent: HashMap<Pid, Vec<Pid>>,
+}
+
+impl Tree {
+    pub fn scan() -> Result<Self> {
+        let mut pids = Vec::new();
+        os::for_each_pid(&mut |pid| pids.push(pid)).during("listing processes")?;
+        pids.sort();
+        let mut tree = Self::default();
+        for pid in pids {
+            let parent = os::parent_if_running(pid).during("listing processes")?;
+            if let (Some(parent), Ok(session)) = (parent, getsid(Some(pid))) {
+                tree.by_session.entry(session).or_default().push(pid);
+                tree.by_parent.entry(parent).or_default().push(pid);
+            }
+        }
+        Ok(tree)
+    }
+
+    /// The leader first. Descendants that have started sessions of their own are included.
+    pub fn family_of(&self, session: Pid) -> Vec<Pid> {
+        let mut family = self.by_session.get(&session).cloned().unwrap_or_default();
+        family.sort_by_key(|&pid| pid != session);
+        let mut included: HashSet<Pid> = family.iter().copied().collect();
+        let mut visited = 0;
+        while let Some(parent) = family.get(visited) {
+            let children = self.by_parent.get(parent).into_iter().flatten();
+            family.extend(children.filter(|&&child| included.insert(child)));
+            visited += 1;
+        }
+        family
+    }
+}
