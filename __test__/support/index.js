@@ -35,10 +35,14 @@ function test(name, ...rest) {
   });
 }
 
+/** Under the simulated xnu, the addon behaves as it does on macOS. */
+const isLinux = process.platform === 'linux' && !process.env.FERROPTY_TEST_XNU;
+
 const needs = {
-  linux: { Linux: process.platform === 'linux' },
-  root: { root: process.platform === 'linux' && process.getuid() === 0 },
+  linux: { Linux: isLinux },
+  root: { root: isLinux && process.getuid() === 0 },
   realKernel: { 'a real kernel': !process.env.FERROPTY_TEST_EMULATED },
+  ctrlC: { 'a terminal that turns Ctrl-C into SIGINT': !process.env.FERROPTY_TEST_GVISOR },
   program: (name) => ({ [name]: childProcess.spawnSync('sh', ['-c', 'command -v "$0"', name]).status === 0 }),
 };
 

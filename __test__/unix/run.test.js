@@ -281,14 +281,18 @@ for (const runner of ['run', 'runSync']) {
     ['Ctrl-C and a listener that exits', true, (host) => host.write('\x03')],
     ['SIGKILL', false, (host) => host.kill('SIGKILL')],
   ]) {
-    test(`${runner} does not outlive a host ended by ${how}`, async () => {
-      const { args, started } = stubborn();
-      const host = spawn(NODE, hostArgs(body, { runner, args, listens }));
-      const pids = await started();
-      end(host);
-      assert.notEqual((await host.exited).shellStatus, 0);
-      await until(() => !pids.some(isRunning));
-    });
+    test(
+      `${runner} does not outlive a host ended by ${how}`,
+      how === 'SIGKILL' ? {} : needs.ctrlC,
+      async () => {
+        const { args, started } = stubborn();
+        const host = spawn(NODE, hostArgs(body, { runner, args, listens }));
+        const pids = await started();
+        end(host);
+        assert.notEqual((await host.exited).shellStatus, 0);
+        await until(() => !pids.some(isRunning));
+      },
+    );
   }
 
   test(`${runner} does not outlive its worker`, async () => {

@@ -1,9 +1,9 @@
 //! Everything that differs by platform. Each back end offers the same names, so nothing above this
 //! module needs a `cfg`.
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "simulated-xnu")))]
 mod linux;
-#[cfg(target_os = "macos")]
+#[cfg(any(target_os = "macos", feature = "simulated-xnu"))]
 mod macos;
 mod os_error;
 mod types;

@@ -7,12 +7,12 @@ use std::os::fd::OwnedFd;
 use std::time::Duration;
 
 use nix::errno::Errno;
-use nix::sys::event::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 use nix::unistd::{Pid, getsid};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::time::sleep;
 
+use super::darwin::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 use crate::process::Exit;
 use crate::sys::unix::{peek_exit, watch};
 

@@ -6,6 +6,7 @@ use std::{io, mem, ptr};
 use nix::errno::Errno;
 use nix::unistd::{Pid, getsid};
 
+use super::darwin;
 use crate::sys::ProcessInfo;
 
 /// Room for processes that start between asking for the count and asking for the list.
@@ -13,12 +14,12 @@ const MARGIN: usize = 64;
 
 pub fn for_each_pid(visit: &mut impl FnMut(Pid)) -> io::Result<()> {
     // SAFETY: with no buffer, this only counts.
-    let count = unsafe { libc::proc_listallpids(ptr::null_mut(), 0) };
+    let count = unsafe { darwin::proc_listallpids(ptr::null_mut(), 0) };
     let mut pids: Vec<c_int> = vec![0; count.max(0) as usize + MARGIN];
     loop {
         let (buffer, size) = (pids.as_mut_ptr().cast(), size_of_val(&*pids) as c_int);
         // SAFETY: the pointer and the size in bytes are those of `pids`.
-        match unsafe { libc::proc_listallpids(buffer, size) } {
+        match unsafe { darwin::proc_listallpids(buffer, size) } {
             ..=0 => return Err(io::Error::last_os_error()),
             count if (count as usize) < pids.len() => break pids.truncate(count as usize),
             // A list that fills the buffer may have been cut short.
@@ -46,11 +47,11 @@ pub fn title(pid: Pid) -> Option<String> {
 pub fn describe(pid: Pid) -> io::Result<Option<ProcessInfo>> {
     let Some(short) = short_info(pid) else { return Ok(None) };
     // SAFETY: this flavor gives this plain struct.
-    let long = unsafe { info::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) };
+    let long = unsafe { info::<darwin::proc_bsdinfo>(pid, darwin::PROC_PIDTBSDINFO) };
     // SAFETY: as above.
-    let task = unsafe { info::<libc::proc_taskinfo>(pid, libc::PROC_PIDTASKINFO) };
+    let task = unsafe { info::<darwin::proc_taskinfo>(pid, darwin::PROC_PIDTASKINFO) };
     // SAFETY: as above.
-    let folders = unsafe { info::<libc::proc_vnodepathinfo>(pid, libc::PROC_PIDVNODEPATHINFO) };
+    let folders = unsafe { info::<darwin::proc_vnodepathinfo>(pid, darwin::PROC_PIDVNODEPATHINFO) };
     let long_name = long.map(|long| text(&long.pbi_name)).filter(|name| !name.is_empty());
     Ok(Some(ProcessInfo {
         pid: short.pbsi_pid,
@@ -64,9 +65,9 @@ pub fn describe(pid: Pid) -> io::Result<Option<ProcessInfo>> {
 }
 
 /// `None` for zombies too.
-fn short_info(pid: Pid) -> Option<libc::proc_bsdshortinfo> {
+fn short_info(pid: Pid) -> Option<darwin::proc_bsdshortinfo> {
     // SAFETY: this flavor gives this plain struct.
-    unsafe { info(pid, libc::PROC_PIDT_SHORTBSDINFO) }
+    unsafe { info(pid, darwin::PROC_PIDT_SHORTBSDINFO) }
 }
 
 /// # Safety
@@ -78,22 +79,24 @@ unsafe fn info<T>(pid: Pid, flavor: c_int) -> Option<T> {
     let size = size_of::<T>() as c_int;
     // SAFETY: the pointer and the size are those of `value`.
     let filled =
-        unsafe { libc::proc_pidinfo(pid.as_raw(), flavor, 0, (&raw mut value).cast(), size) };
+        unsafe { darwin::proc_pidinfo(pid.as_raw(), flavor, 0, (&raw mut value).cast(), size) };
     (filled == size).then_some(value)
 }
 
 /// The kernel gives the count, the program's path, NULs as padding, and then the arguments.
 fn argv(pid: Pid) -> Option<Vec<String>> {
-    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.as_raw()];
+    let mut name = [darwin::CTL_KERN, darwin::KERN_PROCARGS2, pid.as_raw()];
     let mut length = 0;
     // SAFETY: the name has three parts. With no buffer, this only gives the length.
-    unsafe { libc::sysctl(name.as_mut_ptr(), 3, ptr::null_mut(), &mut length, ptr::null_mut(), 0) };
+    unsafe {
+        darwin::sysctl(name.as_mut_ptr(), 3, ptr::null_mut(), &mut length, ptr::null_mut(), 0)
+    };
     // A buffer that is too short would be given the end of the data, so leave some slack.
     let mut bytes = vec![0u8; length + MARGIN];
     length = bytes.len();
     // SAFETY: as above, and `length` is that of `bytes`.
     if unsafe {
-        libc::sysctl(
+        darwin::sysctl(
             name.as_mut_ptr(),
             3,
             bytes.as_mut_ptr().cast(),
@@ -113,12 +116,9 @@ fn argv(pid: Pid) -> Option<Vec<String>> {
 
 /// Task times are in Mach ticks, which are nanoseconds only on Intel.
 fn milliseconds(ticks: u64) -> f64 {
-    unsafe extern "C" {
-        fn mach_timebase_info(numerator_and_denominator: *mut [u32; 2]) -> c_int;
-    }
     let mut ratio = [1, 1];
     // SAFETY: the struct that it fills in is two `u32`s.
-    unsafe { mach_timebase_info(&mut ratio) };
+    unsafe { darwin::mach_timebase_info(&mut ratio) };
     ticks as f64 * f64::from(ratio[0]) / f64::from(ratio[1]) / 1e6
 }
 

@@ -1,19 +1,23 @@
 //! What `unix` needs from macOS.
 
+#[cfg_attr(feature = "simulated-xnu", path = "simulated/mod.rs")]
+mod darwin;
 mod kqueue;
 mod libproc;
 mod ports;
 
 use std::collections::HashMap;
-use std::ffi::{CStr, c_int, c_short};
+use std::ffi::{CStr, c_short};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::time::Instant;
 
 use ferropty_spawn_helper::in_child::Plan;
 use nix::errno::Errno;
-use nix::sys::termios::SpecialCharacterIndices as Key;
 use nix::unistd::Pid;
 
+pub use self::darwin::{
+    EXTRA_CONTROL_CHARACTERS, posix_spawn_file_actions_addinherit_np as inherit_in_spawn,
+};
 pub use self::kqueue::{ExitWatch, signal_if};
 pub use self::libproc::{describe, for_each_pid, has_ended, parent_if_running, title};
 pub use self::ports::Listeners;
@@ -25,10 +29,9 @@ pub const CHANGES_IDENTITY: bool = false;
 pub const DEFAULT_PATH: &str = "/usr/bin:/bin";
 /// The leader's exit revokes every slave descriptor, ours too, and so ends the output by itself.
 pub const EXIT_REVOKES_TERMINAL: bool = true;
-pub const EXTRA_CONTROL_CHARACTERS: &[(Key, u8)] = &[(Key::VDSUSP, 25), (Key::VSTATUS, 20)];
 pub const MAX_PAGES_PER_ARGUMENT: usize = usize::MAX;
 pub const IS_ARG_MAX_EXACT: bool = true;
-pub const POSIX_SPAWN_FLAGS: c_short = libc::POSIX_SPAWN_CLOEXEC_DEFAULT as c_short;
+pub const POSIX_SPAWN_FLAGS: c_short = darwin::POSIX_SPAWN_CLOEXEC_DEFAULT as c_short;
 pub const UNREAD_ROOM: Option<usize> = None;
 pub const WATCH_SYSCALL: &str = "kevent";
 
@@ -54,12 +57,7 @@ pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
     let mut path = [0u8; 128];
     // SAFETY: `master` is open, and TIOCPTYGNAME writes 128 bytes.
     Errno::result(unsafe {
-        libc::ioctl(master.as_raw_fd(), libc::TIOCPTYGNAME.into(), path.as_mut_ptr())
+        darwin::ioctl(master.as_raw_fd(), darwin::TIOCPTYGNAME.into(), path.as_mut_ptr())
     })?;
     Ok(CStr::from_bytes_until_nul(&path).map_err(|_| Errno::EINVAL)?.to_string_lossy().into_owned())
-}
-
-unsafe extern "C" {
-    #[link_name = "posix_spawn_file_actions_addinherit_np"]
-    pub fn inherit_in_spawn(actions: *mut libc::posix_spawn_file_actions_t, fd: c_int) -> c_int;
 }

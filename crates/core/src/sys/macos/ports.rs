@@ -7,6 +7,7 @@ use std::{io, ptr};
 
 use nix::unistd::Pid;
 
+use super::darwin;
 use crate::sys::Port;
 
 const PROC_PIDFDSOCKETINFO: c_int = 3;
@@ -57,19 +58,20 @@ impl Listeners {
 }
 
 fn sockets(pid: Pid) -> impl Iterator<Item = c_int> {
-    let count = |bytes: c_int| bytes.max(0) as usize / size_of::<libc::proc_fdinfo>();
+    let count = |bytes: c_int| bytes.max(0) as usize / size_of::<darwin::proc_fdinfo>();
     // SAFETY: with no buffer, this only gives a generous size.
-    let size =
-        unsafe { libc::proc_pidinfo(pid.as_raw(), libc::PROC_PIDLISTFDS, 0, ptr::null_mut(), 0) };
-    let mut entries = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; count(size)];
+    let size = unsafe {
+        darwin::proc_pidinfo(pid.as_raw(), darwin::PROC_PIDLISTFDS, 0, ptr::null_mut(), 0)
+    };
+    let mut entries = vec![darwin::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; count(size)];
     let (buffer, size) = (entries.as_mut_ptr().cast(), size_of_val(&*entries) as c_int);
     // SAFETY: the pointer and the size are those of `entries`.
     entries.truncate(count(unsafe {
-        libc::proc_pidinfo(pid.as_raw(), libc::PROC_PIDLISTFDS, 0, buffer, size)
+        darwin::proc_pidinfo(pid.as_raw(), darwin::PROC_PIDLISTFDS, 0, buffer, size)
     }));
     entries
         .into_iter()
-        .filter(|entry| entry.proc_fdtype == libc::PROX_FDTYPE_SOCKET as u32)
+        .filter(|entry| entry.proc_fdtype == darwin::PROX_FDTYPE_SOCKET as u32)
         .map(|entry| entry.proc_fd)
 }
 
@@ -79,7 +81,7 @@ fn listening_address(pid: Pid, fd: c_int) -> Option<SocketAddr> {
     let size = size_of::<SocketInfo>() as c_int;
     // SAFETY: the pointer and the size are those of `info`.
     let filled = unsafe {
-        libc::proc_pidfdinfo(pid.as_raw(), fd, PROC_PIDFDSOCKETINFO, (&raw mut info).cast(), size)
+        darwin::proc_pidfdinfo(pid.as_raw(), fd, PROC_PIDFDSOCKETINFO, (&raw mut info).cast(), size)
     };
     if filled != size || info.kind != SOCKINFO_TCP || info.tcp_state != TSI_S_LISTEN {
         return None;

@@ -33,9 +33,9 @@ pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal, set_helper_folder};
 pub use self::master::Master;
 pub use self::program::find_program;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "simulated-xnu")))]
 use super::linux as os;
-#[cfg(target_os = "macos")]
+#[cfg(any(target_os = "macos", feature = "simulated-xnu"))]
 use super::macos as os;
 use crate::error::{Error, Result};
 
@@ -91,7 +91,7 @@ pub fn watch<Fd: AsRawFd + Borrow<OwnedFd>>(fd: Fd, interest: Interest) -> io::R
 }
 
 /// Repeats a system call that a signal interrupted.
-fn retry<T>(mut call: impl FnMut() -> nix::Result<T>) -> nix::Result<T> {
+pub fn retry<T>(mut call: impl FnMut() -> nix::Result<T>) -> nix::Result<T> {
     loop {
         match call() {
             Err(Errno::EINTR) => {}

@@ -1,0 +1,22 @@
+'use strict';
+// Builds the macOS back end for Linux, over the simulated system in crates/core/src/sys/macos/simulated.
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { exec, root } = require('./shell');
+const { hostTarget, place } = require('./targets');
+
+/**
+ * A debug build, which is quick to make and leaves the release build alone.
+ * @param {string} folder Where the binaries go.
+ */
+function buildForSimulatedXnu(folder) {
+  const calls = fs.readFileSync(path.join(root, 'crates/core/src/sys/macos/simulated/calls.rs'), 'utf8');
+  const wraps = [...calls.matchAll(/fn __wrap_(\w+)/g)].map(([, name]) => `-Clink-arg=-Wl,--wrap=${name}`);
+  exec('cargo', ['rustc', '--locked', '--lib', '--features=ferropty-core/simulated-xnu', '--', ...wraps]);
+  const output = path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'debug');
+  place(path.join(output, 'libferropty.so'), path.join(folder, `ferropty.${hostTarget()}.node`));
+  place(path.join(root, 'build/Release/spawn-helper'), path.join(folder, 'spawn-helper'));
+}
+
+module.exports = { buildForSimulatedXnu };
