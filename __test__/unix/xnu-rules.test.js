@@ -7,11 +7,15 @@ const { assert, ferropty, test, sh, spawn, finish, until, scratchFile, inHost, M
 
 /** Leaves output behind a Ctrl-S, where macOS queues it. On Linux the writer waits instead. */
 async function stoppedWithOutput(ending) {
-  const file = scratchFile('written');
-  const pty = sh(`stty -echo; echo up; read go; (printf held) & sleep 0.1; : >${file}; ${ending}`);
-  await pty.waitFor('up');
-  pty.write('\r\x13');
-  await until(() => fs.existsSync(file));
+  const [go, written] = ['go', 'written'].map((name) => scratchFile(name));
+  // Any key would start the output again, so the child waits for a file.
+  const pty = sh(
+    `echo up; until [ -e ${go} ]; do sleep 0.01; done; printf held & sleep 0.1; : >${written}; ${ending}`,
+  );
+  await pty.waitFor('up\r\n');
+  pty.write('\x13');
+  fs.writeFileSync(go, '');
+  await until(() => fs.existsSync(written));
   return pty;
 }
 

@@ -9,6 +9,7 @@ use std::{io, mem, ptr};
 
 use super::os;
 pub use super::os::LAST_SIGNAL;
+use crate::complaint::complaint;
 
 /// Stands for "none" where a descriptor or an id is optional.
 pub const NONE: c_int = -1;
@@ -19,7 +20,7 @@ pub struct Settings {
     /// A pipe, and no target of a move, unless the child shares the host's memory. A failure is
     /// written to it as two bytes: step and errno.
     pub report: c_int,
-    /// The terminal to take as the controlling one.
+    /// The terminal to take as the controlling one, and to complain on. No target of a move.
     pub terminal: c_int,
     /// Both ends of a pipe that the host holds. When it closes, the child's group is killed.
     pub lifeline: [c_int; 2],
@@ -78,15 +79,32 @@ pub fn report(fd: c_int, bytes: &[u8]) {
     unsafe { libc::write(fd, bytes.as_ptr().cast(), bytes.len()) };
 }
 
-/// Becomes the program, or returns why not.
+/// Becomes the program, or says why not on the terminal and returns that.
 ///
 /// # Safety
 ///
 /// As for `become_program`.
 pub unsafe fn attempt(plan: &mut Plan<'_>) -> Attempt<Infallible> {
+    // SAFETY: the caller's promises are passed on.
+    let Err((step, errno)) = unsafe { set_up_and_exec(plan) };
+    // The host cannot do this for us: on macOS our exit revokes its access to the terminal.
+    // It throws E2BIG instead, and would then never read the line that our exit waits on.
+    if plan.settings.terminal != NONE && errno != libc::E2BIG {
+        for part in complaint(step, errno) {
+            report(plan.settings.terminal, part.as_bytes());
+        }
+    }
+    Err((step, errno))
+}
+
+/// # Safety
+///
+/// As for `become_program`.
+unsafe fn set_up_and_exec(plan: &mut Plan<'_>) -> Attempt<Infallible> {
     let Settings { terminal, lifeline, needs_guard, identity, .. } = plan.settings;
     // SAFETY: takes no arguments.
     check(Step::Setsid, unsafe { libc::setsid() })?;
+    os::leave_crash_reporter();
     if terminal != NONE {
         // SAFETY: TIOCSCTTY takes a plain integer.
         check(Step::Ioctl, unsafe { libc::ioctl(terminal, libc::TIOCSCTTY as _, 0) })?;

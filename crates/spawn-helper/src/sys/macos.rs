@@ -9,6 +9,39 @@ pub const LAST_SIGNAL: c_int = 31;
 /// Never called: the kernel has no such service, so a launch here always asks for a guard.
 pub fn kill_group_when_closed(_pipe: [c_int; 2]) {}
 
+/// Clears the Mach exception ports, which outlive an exec. The host's crash reporter would otherwise
+/// collect the crashes of every program on the terminal. The system's own still gets them.
+pub fn leave_crash_reporter() {
+    /// `EXC_MASK_ALL`, and the two that it leaves out: `EXC_MASK_CRASH` and `EXC_MASK_CORPSE_NOTIFY`.
+    const EVERY_EXCEPTION: u32 = 0x3FFE;
+    const MACH_PORT_NULL: u32 = 0;
+    const EXCEPTION_DEFAULT: c_int = 1;
+    const NO_FLAVOR: c_int = 0;
+    unsafe extern "C" {
+        /// What `mach_task_self()` expands to. libc sets it again after a fork.
+        static mach_task_self_: u32;
+        fn task_set_exception_ports(
+            task: u32,
+            mask: u32,
+            port: u32,
+            behavior: c_int,
+            flavor: c_int,
+        ) -> c_int;
+    }
+    // SAFETY: this process has one thread, so nobody writes to it now.
+    let task = unsafe { mach_task_self_ };
+    // SAFETY: takes no pointer, and sends one message from the stack. If it fails, the launch goes on.
+    unsafe {
+        task_set_exception_ports(
+            task,
+            EVERY_EXCEPTION,
+            MACH_PORT_NULL,
+            EXCEPTION_DEFAULT,
+            NO_FLAVOR,
+        )
+    };
+}
+
 /// There is no `close_range`.
 pub fn close_all_on_exec() -> bool {
     false

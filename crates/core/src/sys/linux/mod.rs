@@ -8,7 +8,8 @@ mod procfs;
 mod stack;
 
 use std::ffi::{c_int, c_short, c_uint};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::sys::termios::SpecialCharacterIndices;
@@ -25,11 +26,14 @@ pub const LAUNCH_METHOD: Method = Method::Native;
 pub const CHANGES_IDENTITY: bool = true;
 pub const DEFAULT_PATH: &str = "/bin:/usr/bin";
 pub const EXIT_REVOKES_TERMINAL: bool = false;
+pub const EXIT_WAITS_FOR_OUTPUT: bool = false;
 pub const EXTRA_CONTROL_CHARACTERS: &[(SpecialCharacterIndices, u8)] = &[];
 pub const MAX_PAGES_PER_ARGUMENT: usize = 32;
 /// musl answers with a constant, far below what the kernel takes.
 pub const IS_ARG_MAX_EXACT: bool = cfg!(target_env = "gnu");
 pub const POSIX_SPAWN_FLAGS: c_short = 0;
+pub const RACING_OPEN_ERRORS: &[&str] = &[];
+pub const ROOM_CHECK_INTERVAL: Option<Duration> = None;
 /// `pty.c` allows this much, and the line discipline takes 4 KiB more.
 pub const UNREAD_ROOM: Option<usize> = Some(8 * 1024);
 pub const WATCH_SYSCALL: &str = "epoll_ctl";
@@ -43,6 +47,14 @@ pub const TERMINAL_LIMIT_SETTING: &str = "kernel.pty.max";
 pub fn has_ended(pid: Pid) -> bool {
     procfs::has_ended(pid).or_else(|| pidfd::has_ended(pid)).unwrap_or(false)
 }
+
+/// SIGPIPE goes to the thread that writes, and the I/O thread blocks it.
+pub fn disable_sigpipe(_pipe: BorrowedFd<'_>) -> nix::Result<()> {
+    Ok(())
+}
+
+/// Never called: an exit waits for no output here.
+pub fn start_output(_master: BorrowedFd<'_>) {}
 
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
     let mut number: c_uint = 0;

@@ -8,8 +8,9 @@ mod ports;
 
 use std::collections::HashMap;
 use std::ffi::{CStr, c_short};
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::time::Instant;
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::ptr;
+use std::time::{Duration, Instant};
 
 use ferropty_spawn_helper::in_child::Plan;
 use nix::errno::Errno;
@@ -29,9 +30,15 @@ pub const CHANGES_IDENTITY: bool = false;
 pub const DEFAULT_PATH: &str = "/usr/bin:/bin";
 /// The leader's exit revokes every slave descriptor, ours too, and so ends the output by itself.
 pub const EXIT_REVOKES_TERMINAL: bool = true;
+pub const EXIT_WAITS_FOR_OUTPUT: bool = true;
 pub const MAX_PAGES_PER_ARGUMENT: usize = usize::MAX;
 pub const IS_ARG_MAX_EXACT: bool = true;
 pub const POSIX_SPAWN_FLAGS: c_short = darwin::POSIX_SPAWN_CLOEXEC_DEFAULT as c_short;
+/// An open of a master can lose a race with another's close, at each multiple of 16 terminals, or
+/// with another's open. The second gives -6, the kernel's own `EREDRIVEOPEN`, which has no name.
+pub const RACING_OPEN_ERRORS: &[&str] = &["ENXIO", "UnknownErrno"];
+/// A change from raw to canonical mode makes room for input, but wakes no writer.
+pub const ROOM_CHECK_INTERVAL: Option<Duration> = Some(Duration::from_millis(100));
 pub const UNREAD_ROOM: Option<usize> = None;
 pub const WATCH_SYSCALL: &str = "kevent";
 
@@ -51,6 +58,18 @@ pub fn prepare_to_list_pids() {}
 /// There are few enough to try them all.
 pub fn possible_pids(_leaders: &HashMap<Pid, Instant>) -> impl Iterator<Item = i32> {
     1..=99_999
+}
+
+/// SIGPIPE goes to the whole process here, so blocking it in the I/O thread is not enough.
+pub fn disable_sigpipe(pipe: BorrowedFd<'_>) -> nix::Result<()> {
+    // SAFETY: `pipe` is open, and F_SETNOSIGPIPE takes a plain integer.
+    Errno::result(unsafe { darwin::fcntl(pipe.as_raw_fd(), darwin::F_SETNOSIGPIPE, 1) }).map(drop)
+}
+
+/// Does what Ctrl-Q would, whatever the terminal's modes are.
+pub fn start_output(master: BorrowedFd<'_>) {
+    // SAFETY: `master` is open, and TIOCSTART ignores its argument.
+    unsafe { darwin::ioctl(master.as_raw_fd(), darwin::TIOCSTART.into(), ptr::null_mut::<u8>()) };
 }
 
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {

@@ -5,6 +5,7 @@
 //! without reaping.
 
 use std::os::fd::OwnedFd;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
@@ -13,6 +14,7 @@ use nix::unistd::Pid;
 use tokio::time::sleep;
 
 use super::session::Session;
+use super::stopped_output::StoppedOutput;
 use super::{check_signal, os, retry};
 use crate::error::Result;
 use crate::process::Exit;
@@ -26,15 +28,28 @@ pub struct Child {
     watch: os::ExitWatch,
     /// Both ends of a pipe whose closing kills the child's group. See `in_child::Settings`.
     _lifeline: Option<[OwnedFd; 2]>,
+    stopped_output: Option<Arc<StoppedOutput>>,
     is_exiting: bool,
 }
 
 impl Child {
     /// Needs the reactor's context. `is_exiting` says that the child has reported a failed launch.
-    pub(super) fn new(pid: Pid, lifeline: Option<[OwnedFd; 2]>, is_exiting: bool) -> Self {
+    pub(super) fn new(
+        pid: Pid,
+        lifeline: Option<[OwnedFd; 2]>,
+        stopped_output: Option<Arc<StoppedOutput>>,
+        is_exiting: bool,
+    ) -> Self {
         let watch = os::ExitWatch::new(pid);
         os::prepare_to_list_pids();
-        Self { pid, launched_at: Instant::now(), watch, _lifeline: lifeline, is_exiting }
+        Self {
+            pid,
+            launched_at: Instant::now(),
+            watch,
+            _lifeline: lifeline,
+            stopped_output,
+            is_exiting,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -47,6 +62,18 @@ impl Child {
     }
 
     pub async fn exited(&self) -> Exit {
+        let Some(output) = &self.stopped_output else { return self.wait_for_exit().await };
+        // Boxed, so that a child that never needs this does not carry its state.
+        Box::pin(async {
+            tokio::select! {
+                exit = self.wait_for_exit() => exit,
+                never = output.restart_at_exit_of(self.pid) => match never {},
+            }
+        })
+        .await
+    }
+
+    async fn wait_for_exit(&self) -> Exit {
         self.watch.exit_is_near().await;
         let mut interval = Duration::from_millis(1);
         loop {
@@ -73,10 +100,16 @@ impl Child {
         if self.peek().is_some() {
             return Ok(false);
         }
+        self.expect_exit();
         match self.watch.signal(signal) {
             Err(Errno::ESRCH) => Ok(false),
             result => result.map(|()| true).during("kill"),
         }
+    }
+
+    /// Call it with every signal that may end the child.
+    pub(super) fn expect_exit(&self) {
+        self.stopped_output.iter().for_each(|output| output.note_signal());
     }
 
     /// `None` if someone else has reaped the child: its id may then be anybody's.

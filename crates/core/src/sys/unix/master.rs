@@ -13,6 +13,7 @@ use nix::unistd::{self, Pid};
 
 use super::pair::{self, Pair};
 use super::readiness::{OutputWatch, RoomWatch};
+use super::stopped_output::StoppedOutput;
 use super::{Child, check_signal, os, retry};
 use crate::error::{Error, Result};
 use crate::lock::Lock;
@@ -26,6 +27,7 @@ pub struct Master {
     slave: Lock<Option<OwnedFd>>,
     slave_path: String,
     is_lent: AtomicBool,
+    stopped_output: Option<Arc<StoppedOutput>>,
 }
 
 impl Master {
@@ -34,13 +36,19 @@ impl Master {
         let Pair { master, slave, slave_path } = pair;
         let fd = Arc::new(master);
         let output = OutputWatch::new(&fd).during(os::WATCH_SYSCALL)?;
+        let stopped_output = StoppedOutput::of(&fd);
         Ok(Self {
             fd,
             output,
             slave: Lock::new(Some(slave)),
             slave_path,
+            stopped_output,
             is_lent: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn stopped_output(&self) -> Option<Arc<StoppedOutput>> {
+        self.stopped_output.clone()
     }
 
     pub(super) fn with_slave<T>(
@@ -84,7 +92,9 @@ impl Master {
 
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
         self.guard_against_blocking(PollFlags::POLLOUT)?;
-        Ok(retry(|| unistd::write(&self.fd, bytes))?)
+        let count = retry(|| unistd::write(&self.fd, bytes))?;
+        self.stopped_output.iter().for_each(|output| output.note_input(&bytes[..count]));
+        Ok(count)
     }
 
     /// Every copy of a descriptor shares its blocking mode, and Node makes a child's stdio blocking.

@@ -11,6 +11,7 @@ pub mod raw;
 mod readiness;
 mod scan;
 mod session;
+mod stopped_output;
 #[cfg(test)]
 mod tests;
 
@@ -39,7 +40,7 @@ use super::linux as os;
 use super::macos as os;
 use crate::error::{Error, Result};
 
-pub const EXEC_SYSCALL: &str = "execvp";
+pub const EXEC_SYSCALL: &str = ferropty_spawn_helper::in_child::Step::Exec.syscall();
 /// How long descendants may keep the terminal after the child's exit. We promise 200 ms.
 pub const LINGER: Duration = Duration::from_millis(180);
 /// Several times what any kernel buffers for a terminal.

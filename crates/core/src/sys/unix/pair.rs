@@ -1,6 +1,7 @@
 //! Opens a terminal's two sides and sets them up.
 
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::thread;
 
 use nix::errno::Errno;
 use nix::fcntl::{self, OFlag};
@@ -15,6 +16,8 @@ use super::{os, retry};
 use crate::error::{Error, Result};
 use crate::sys::{During, Size};
 
+/// An open that lost a race succeeds at once the next time, unless it loses another.
+const OPEN_ATTEMPTS: usize = 16;
 const CONTROL_CHARACTERS: [(Key, u8); 15] = [
     (Key::VEOF, 4),
     (Key::VEOL, 255),
@@ -52,7 +55,7 @@ impl Pair {
     }
 
     fn open_unexplained(size: Size) -> Result<Self> {
-        let master = open_device("/dev/ptmx")?;
+        let master = open_master()?;
         // SAFETY: `master` is open, and the call takes nothing else.
         Errno::result(unsafe { libc::grantpt(master.as_raw_fd()) }).during("grantpt")?;
         // SAFETY: as above.
@@ -91,6 +94,18 @@ impl Pair {
         termios::cfsetspeed(&mut modes, BaudRate::B38400).during("cfsetspeed")?;
         retry(|| termios::tcsetattr(&self.slave, SetArg::TCSANOW, &modes)).during("tcsetattr")
     }
+}
+
+fn open_master() -> Result<OwnedFd> {
+    let open = || open_device("/dev/ptmx");
+    let is_race = |error: &Error| os::RACING_OPEN_ERRORS.contains(&&*error.code);
+    for _ in 1..OPEN_ATTEMPTS {
+        match open() {
+            Err(error) if is_race(&error) => thread::yield_now(),
+            result => return result,
+        }
+    }
+    open()
 }
 
 fn open_device(path: &str) -> Result<OwnedFd> {

@@ -11,9 +11,9 @@ use std::{future, io};
 
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
-use super::watch;
+use super::{os, watch};
 use crate::lock::Lock;
 
 /// How often to try a descriptor whose readiness cannot be watched.
@@ -87,6 +87,13 @@ impl RoomWatch {
 
     /// Completes when there may be more room than the last write found.
     pub async fn more_room(&self) {
+        match os::ROOM_CHECK_INTERVAL {
+            Some(interval) => drop(timeout(interval, self.writable()).await),
+            None => self.writable().await,
+        }
+    }
+
+    async fn writable(&self) {
         if let Some(fd) = &self.0 {
             forget_readiness(fd, Interest::WRITABLE);
             if fd.writable().await.is_ok_and(|guard| !guard.ready().is_write_closed()) {

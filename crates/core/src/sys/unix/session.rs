@@ -42,6 +42,7 @@ impl<'leader> Session<'leader> {
     /// Signals the leader's group and `members`, each process once. Returns false if there are no
     /// members, or none that we may signal.
     pub fn signal(&self, members: &[Member], signal: i32) -> bool {
+        self.0.expect_exit();
         let own_group = self.id();
         // The leader's group takes one call, which no fork can outrun and which needs no scan.
         // SAFETY: takes no pointer. The id is positive, and reserved by the unreaped leader.
@@ -71,6 +72,7 @@ impl<'leader> Session<'leader> {
 
     /// Nothing reserves the id of a job's group, so its members are signalled one by one.
     pub fn signal_group(&self, group: Pid, signal: i32) -> Result<bool> {
+        self.0.expect_exit();
         let mut members = self.members()?;
         members.retain(|&Member { pid, .. }| {
             os::signal_if(pid, signal, || self.has_in_group(pid, group)).is_ok()

@@ -210,7 +210,7 @@ unsafe extern "C" fn __wrap_posix_spawn(
 }
 
 fn note_leader(pid: pid_t) {
-    with_master(NEWEST_MASTER.get(), |tty| tty.leader = Some(pid));
+    with_master(NEWEST_MASTER.get(), |tty| tty.set_leader(pid));
 }
 
 /// By Linux's account. Without `WNOHANG` in `options`, it waits for that.

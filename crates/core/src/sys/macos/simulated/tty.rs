@@ -22,7 +22,7 @@ pub static TTYS: Lock<BTreeMap<c_int, Tty>> = Lock::new(BTreeMap::new());
 pub struct Tty {
     pub master: c_int,
     pub slave: Option<c_int>,
-    pub leader: Option<libc::pid_t>,
+    leader: Option<libc::pid_t>,
     /// The epoll instance that watches for output, and how.
     pub watcher: Option<(c_int, libc::epoll_event)>,
     /// `TS_TTSTOP`. The child can still write, but the master reads nothing.
@@ -45,6 +45,11 @@ pub fn is_stuck_in_exit(pid: libc::pid_t) -> bool {
 impl Tty {
     pub fn new(master: c_int) -> Self {
         Self { master, ..Self::default() }
+    }
+
+    /// A helper that died before its first line never took the terminal, and so revoked nothing.
+    pub fn set_leader(&mut self, pid: libc::pid_t) {
+        (self.leader, self.is_revoked) = (Some(pid), false);
     }
 
     pub fn is_leader_exiting(&self) -> bool {

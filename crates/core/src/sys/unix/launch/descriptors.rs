@@ -101,6 +101,17 @@ impl Descriptors {
         Ok(source)
     }
 
+    /// A number for `fd` that no move overwrites. Call it after the last `apply`.
+    pub fn out_of_the_way(&mut self, fd: BorrowedFd<'_>) -> Result<RawFd> {
+        if !self.table.contains_key(&fd.as_raw_fd()) {
+            return Ok(fd.as_raw_fd());
+        }
+        let copy = copy_clear_of(fd, LOWEST_SPARE, |fd| self.table.contains_key(&fd))?;
+        let number = copy.as_raw_fd();
+        self.owned.push(copy);
+        Ok(number)
+    }
+
     /// Truncates what is to be written, and returns the child's moves in the order of their targets.
     pub fn commit(&mut self) -> Result<Vec<[RawFd; 2]>> {
         let mut moves = Vec::with_capacity(self.table.len());

@@ -21,7 +21,7 @@ pub use self::start::set_helper_folder;
 use self::start::{METHOD, Method, Started};
 use self::strings::CommandStrings;
 use super::pair::Pair;
-use super::{Child, EXEC_SYSCALL, Master, PipeReader, PipeWriter, os};
+use super::{Child, Master, PipeReader, PipeWriter, os};
 use crate::error::{Error, Result};
 use crate::process::{Command, Purpose};
 use crate::sys::{During, OnPipes, OnTerminal, TerminalSpec};
@@ -42,10 +42,7 @@ pub fn launch_on_terminal(
         let stdin = input.as_ref().map_or(slave, |(theirs, _)| theirs.as_fd());
         hand_over([stdin, slave], identity);
         let (child, failure) =
-            launch(command, &strings, identity, [stdin, slave, slave], Some(slave))?;
-        if let Some(Failure { step, errno }) = failure {
-            let _ = unistd::write(slave, complaint(step, errno).as_bytes());
-        }
+            launch(command, &strings, identity, [stdin, slave, slave], Some((&master, slave)))?;
         Ok((child, failure.map(|failure| failure.explain(command))))
     })?;
     Ok(OnTerminal { child, master, stdin: input.map(|(_, ours)| ours), failure })
@@ -80,6 +77,7 @@ fn hand_over<'a>(files: impl IntoIterator<Item = BorrowedFd<'a>>, identity: Opti
 
 fn input_pipe() -> Result<(OwnedFd, PipeWriter)> {
     let (theirs, ours) = io::pipe().during("pipe")?;
+    os::disable_sigpipe(ours.as_fd()).during("fcntl")?;
     Ok((theirs.into(), PipeWriter::from_owned_fd(ours.into()).during(os::WATCH_SYSCALL)?))
 }
 
@@ -93,8 +91,9 @@ fn launch(
     strings: &CommandStrings,
     identity: Option<[u32; 2]>,
     stdio: [BorrowedFd<'_>; 3],
-    terminal: Option<BorrowedFd<'_>>,
+    terminal: Option<(&Master, BorrowedFd<'_>)>,
 ) -> Result<(Arc<Child>, Option<Failure>)> {
+    let (master, terminal) = terminal.unzip();
     let is_run = command.purpose == Purpose::Run;
     let lifeline = is_run.then(io::pipe).transpose().during("pipe")?;
     let lifeline = lifeline.map(|(read, write)| [OwnedFd::from(read), write.into()]);
@@ -112,11 +111,12 @@ fn launch(
         descriptors.apply(redirect, cwd, terminal).map_err(blame)?;
     }
 
+    let terminal = terminal.map(|fd| descriptors.out_of_the_way(fd)).transpose()?;
     let (programs, envp) = (strings.programs.pointers(), strings.env.null_terminated());
     let Started { pid, failure } = start::start(&mut Plan {
         settings: Settings {
             report: NONE,
-            terminal: terminal.map_or(NONE, |fd| fd.as_raw_fd()),
+            terminal: terminal.unwrap_or(NONE),
             lifeline: lifeline
                 .as_ref()
                 .map_or([NONE; 2], |ends| ends.each_ref().map(AsRawFd::as_raw_fd)),
@@ -132,7 +132,8 @@ fn launch(
         envp: envp.as_ptr(),
     })?;
 
-    let child = Arc::new(Child::new(pid, lifeline, failure.is_some()));
+    let stopped_output = master.and_then(Master::stopped_output);
+    let child = Arc::new(Child::new(pid, lifeline, stopped_output, failure.is_some()));
     match cwd_problem.map(|errno| (Step::Chdir, errno)).or(failure) {
         Some((_, Errno::E2BIG)) => Err(command.too_large("the system's limit")),
         failure => Ok((child, failure.map(|(step, errno)| Failure { step, errno }))),
@@ -162,31 +163,11 @@ struct Failure {
 
 impl Failure {
     fn explain(self, command: &Command) -> Error {
-        let error = Error::os(syscall(self.step), self.errno);
+        let error = Error::os(self.step.syscall(), self.errno);
         match self.step {
             Step::Exec => error.with_path(&command.file),
             Step::Chdir => error.with_path(&command.cwd),
             _ => error,
         }
     }
-}
-
-fn syscall(step: Step) -> &'static str {
-    match step {
-        Step::Setsid => "setsid",
-        Step::Ioctl => "ioctl",
-        Step::Fork => "fork",
-        Step::Setgroups => "setgroups",
-        Step::Setgid => "setgid",
-        Step::Setuid => "setuid",
-        Step::Chdir => "chdir",
-        Step::Dup2 => "dup2",
-        Step::Exec => EXEC_SYSCALL,
-    }
-}
-
-/// The line that node-pty's child prints, word for word.
-fn complaint(step: Step, errno: Errno) -> String {
-    let manual_section = if step == Step::Exec { 3 } else { 2 };
-    format!("{}({manual_section}) failed.: {}\n", syscall(step), errno.desc())
 }
