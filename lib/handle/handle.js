@@ -145,7 +145,8 @@ class Handle {
 
   forceKill() {
     const process = this.#signalable;
-    if (process instanceof Pty) void process.terminate({ killSignal: 'SIGKILL', graceMs: 0 });
+    // Nobody is there to hear of a process that would not die.
+    if (process instanceof Pty) process.terminate({ killSignal: 'SIGKILL', graceMs: 0 }).catch(() => {});
     else process?.kill(check.isWindows ? undefined : 'SIGKILL');
   }
 

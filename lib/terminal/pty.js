@@ -292,7 +292,8 @@ function eventsOf(events) {
  * @param {AbortSignal} signal
  */
 function terminateOnAbort(pty, signal) {
-  const terminate = () => void pty.terminate();
+  // Nobody is there to hear of a process that would not die.
+  const terminate = () => void pty.terminate().catch(() => {});
   signal.addEventListener('abort', terminate, { once: true });
   // The signal may live far longer than the terminal, and must not keep it.
   pty._output.watch('exit', () => signal.removeEventListener('abort', terminate));
