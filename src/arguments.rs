@@ -11,17 +11,23 @@ use napi_derive::napi;
 
 use crate::environment::Environment;
 use crate::screen::ScreenArgument;
+use crate::text::Text;
 
 #[napi(object, object_to_js = false)]
 pub struct CommandArgument {
-    pub file: String,
-    pub args: Vec<String>,
-    pub command_line: Option<String>,
-    pub argv0: Option<String>,
+    #[napi(ts_type = "string")]
+    pub file: Text,
+    #[napi(ts_type = "Array<string>")]
+    pub args: Vec<Text>,
+    #[napi(ts_type = "string")]
+    pub command_line: Option<Text>,
+    #[napi(ts_type = "string")]
+    pub argv0: Option<Text>,
     /// Objects, each with the names to read from it. Later ones win, and `undefined` removes a name.
     #[napi(ts_type = "Array<readonly [values: object, names: readonly string[]]>")]
     pub env: Environment,
-    pub cwd: String,
+    #[napi(ts_type = "string")]
+    pub cwd: Text,
     pub redirects: Option<Vec<RedirectArgument>>,
     pub uid: Option<u32>,
     pub gid: Option<u32>,
@@ -33,12 +39,12 @@ impl CommandArgument {
         let env = env.0?;
         let redirects = redirects.into_iter().flatten().map(Redirect::from).collect();
         Command {
-            file,
-            args,
-            command_line,
-            argv0,
+            file: file.0,
+            args: args.into_iter().map(|arg| arg.0).collect(),
+            command_line: command_line.map(|line| line.0),
+            argv0: argv0.map(|name| name.0),
             env,
-            cwd,
+            cwd: cwd.0,
             redirects,
             uid,
             gid,
@@ -51,9 +57,19 @@ impl CommandArgument {
 
 #[napi(discriminant = "type", discriminant_case = "camelCase", object_to_js = false)]
 pub enum RedirectArgument {
-    Open { fd: i32, path: String, mode: OpenModeArgument },
-    Duplicate { fd: i32, source: i32 },
-    Close { fd: i32 },
+    Open {
+        fd: i32,
+        #[napi(ts_type = "string")]
+        path: Text,
+        mode: OpenModeArgument,
+    },
+    Duplicate {
+        fd: i32,
+        source: i32,
+    },
+    Close {
+        fd: i32,
+    },
 }
 
 #[napi(string_enum = "lowercase")]
@@ -67,7 +83,9 @@ pub enum OpenModeArgument {
 impl From<RedirectArgument> for Redirect {
     fn from(argument: RedirectArgument) -> Self {
         match argument {
-            RedirectArgument::Open { fd, path, mode } => Self::Open { fd, path, mode: mode.into() },
+            RedirectArgument::Open { fd, path, mode } => {
+                Self::Open { fd, path: path.0, mode: mode.into() }
+            }
             RedirectArgument::Duplicate { fd, source } => Self::Duplicate { fd, source },
             RedirectArgument::Close { fd } => Self::Close { fd },
         }

@@ -11,6 +11,8 @@ use napi::bindgen_prelude::{Array, FromNapiValue, JsObjectValue, Object, Unknown
 use napi::sys::{napi_env, napi_get_and_clear_last_exception, napi_value};
 use napi::{JsString, JsValue, ValueType};
 
+use crate::text::Text;
+
 pub struct Environment(pub Result<Vec<(String, String)>>);
 
 impl FromNapiValue for Environment {
@@ -22,26 +24,26 @@ impl FromNapiValue for Environment {
         for (values, names) in layers {
             for index in 0..names.len() {
                 let key: JsString<'_> = names.get_element(index)?;
-                let name = String::from_unknown(key.to_unknown())?;
+                let Text(name) = Text::from_unknown(key.to_unknown())?;
                 let Ok(value) = values.get_property_unchecked(key).and_then(text_of) else {
                     // SAFETY: as above. A getter or a `toString` threw, and we throw in its place.
                     unsafe { napi_get_and_clear_last_exception(env, &mut ptr::null_mut()) };
-                    let message = format!("env.{name} cannot be turned into a string");
+                    let message = format!("env.{name:.64} cannot be turned into a string");
                     return Ok(Self(Err(Error::invalid_argument(message))));
                 };
-                entries.push((name, value));
+                entries.push((name, value.transpose()?.map(|text| text.0)));
             }
         }
-        Ok(Self(Ok(merge_env(entries))))
+        Ok(Self(merge_env(entries)))
     }
 }
 
-/// Any value as a string, or `None` for `undefined`.
-fn text_of(value: Unknown<'_>) -> napi::Result<Option<String>> {
+/// Any value as a string, or `None` for `undefined`. The inner error is that of the copy.
+fn text_of(value: Unknown<'_>) -> napi::Result<Option<napi::Result<Text>>> {
     let text = match value.get_type()? {
         ValueType::Undefined => return Ok(None),
         ValueType::String => value,
         _ => value.coerce_to_string()?.to_unknown(),
     };
-    String::from_unknown(text).map(Some)
+    Ok(Some(Text::from_unknown(text)))
 }

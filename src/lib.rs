@@ -15,10 +15,12 @@ mod input;
 mod job;
 mod raw;
 mod run;
+mod run_output;
 mod screen;
 mod screen_values;
 mod subscriber;
 mod terminal;
+mod text;
 mod values;
 mod weight;
 

@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use ferropty_core::InterruptWatch;
-use ferropty_core::process::Purpose;
+use ferropty_core::process::{Purpose, memory};
 use ferropty_core::run::{Allowlist, Outcome, Request, Run, Stop};
 use napi::Env;
-use napi::bindgen_prelude::Unknown;
+use napi::bindgen_prelude::{ClassInstance, Unknown};
 use napi_derive::napi;
 
 use crate::arguments::{CommandArgument, TerminalArgument, duration};
 use crate::doorbell::Doorbell;
 use crate::job::Job;
-use crate::values::{ChunkValue, ExitValue, OrThrow};
+use crate::run_output::{OutputValue, output_value};
+use crate::values::{ErrorValue, ExitValue, OrThrow};
 
 /// How long `wait` keeps a worker from noticing that it is being terminated.
 const WAIT_SLICE: Duration = Duration::from_millis(25);
@@ -39,15 +40,17 @@ pub enum StopValue {
 pub struct OutcomeValue {
     pub exit: ExitValue,
     pub stop: Option<StopValue>,
-    #[napi(ts_type = "string | Buffer")]
-    pub stdout: ChunkValue,
-    #[napi(ts_type = "string | Buffer")]
-    pub stderr: ChunkValue,
+    /// A failure of ours, which makes the run reject whatever the exit was.
+    pub error: Option<ErrorValue>,
+    #[napi(ts_type = "string | Buffer | LargeOutput")]
+    pub stdout: OutputValue,
+    #[napi(ts_type = "string | Buffer | LargeOutput")]
+    pub stderr: OutputValue,
     pub duration_ms: f64,
 }
 
 impl From<Outcome> for OutcomeValue {
-    fn from(Outcome { exit, stop, stdout, stderr, duration, .. }: Outcome) -> Self {
+    fn from(Outcome { exit, stop, error, stdout, stderr, duration }: Outcome) -> Self {
         let stop = stop.map(|stop| match stop {
             Stop::Timeout => StopValue::Timeout,
             Stop::OutputLimit => StopValue::OutputLimit,
@@ -56,8 +59,9 @@ impl From<Outcome> for OutcomeValue {
         Self {
             exit: exit.into(),
             stop,
-            stdout: ChunkValue(stdout),
-            stderr: ChunkValue(stderr),
+            error: error.map(Into::into),
+            stdout: output_value(stdout),
+            stderr: output_value(stderr),
             duration_ms: duration.as_secs_f64() * 1000.0,
         }
     }
@@ -82,7 +86,7 @@ pub fn run(
     let (run, outcome) = Run::new(Request {
         command: argument.command.into_command(Purpose::Run).or_throw(env)?,
         terminal: argument.terminal.map(Into::into),
-        input: input.map(<[u8]>::to_vec),
+        input: input.map(copy_input).transpose().or_throw(env)?,
         allow: host.map(|mut host| Allowlist { entries: std::mem::take(&mut host.args), host }),
         timeout: duration(argument.timeout_ms),
         max_output: argument.max_output as usize,
@@ -90,6 +94,19 @@ pub fn run(
     });
     let job = Job::start(env, doorbell, id, async { Ok(OutcomeValue::from(outcome.await)) })?;
     Ok(RunObject { run, job })
+}
+
+fn copy_input(input: &[u8]) -> ferropty_core::Result<Vec<u8>> {
+    let mut copy = Vec::new();
+    memory::reserve(&mut copy, input.len(), "the command's input")?;
+    copy.extend_from_slice(input);
+    Ok(copy)
+}
+
+/// For a host that is exiting. It takes all runs at once, so that they share their scans.
+#[napi(catch_unwind, ts_args_type = "runs: Array<Run>")]
+pub fn kill_runs(runs: Vec<ClassInstance<'_, RunObject>>) {
+    Run::kill_now(runs.iter().map(|object| &object.run));
 }
 
 #[napi]
@@ -119,10 +136,5 @@ impl RunObject {
     #[napi(catch_unwind)]
     pub fn abort(&self) {
         self.run.abort();
-    }
-
-    #[napi(catch_unwind)]
-    pub fn kill_now(&self) {
-        Run::kill_now([&self.run]);
     }
 }

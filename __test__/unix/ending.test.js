@@ -18,7 +18,7 @@ async function terminateSlowJob(pty, { file, takesFds }, require) {
   const { takeAllFds } = require('./os');
   const hoard = takesFds ? takeAllFds() : [];
   const retake = setInterval(() => takesFds && takeAllFds(hoard), 1);
-  await terminal.terminate({ killSignal: 'SIGTERM', graceMs: 3000 });
+  await terminal.terminate({ killSignal: 'SIGTERM', graceMs: 1500 });
   clearInterval(retake);
   hoard.forEach((fd) => fs.closeSync(fd));
   // A process that still runs would go on writing the file.

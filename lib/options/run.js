@@ -3,6 +3,7 @@
 
 const { MAX_LENGTH, MAX_STRING_LENGTH } = require('node:buffer').constants;
 const path = require('node:path');
+const { callAddon } = require('../errors/pty-error');
 const check = require('./check');
 const { describeCommand, describeTerminal } = require('./command');
 
@@ -42,8 +43,18 @@ function describeRun(...[file, args, givenOptions]) {
     mustSucceed: check.type('check', options.check ?? false, 'boolean'),
     signal: check.abortSignal(options.signal),
   };
-  if (typeof input === 'string') return { request, input: Buffer.from(input), settings };
+  if (typeof input === 'string') return { request, input: callAddon(() => toBytes(input)), settings };
   return { request, input: input === undefined ? undefined : check.bytes('input', input), settings };
+}
+
+/**
+ * `Buffer.from` aborts the host when there is no memory for a long string. This throws.
+ * @param {string} text
+ */
+function toBytes(text) {
+  const bytes = Buffer.allocUnsafeSlow(Buffer.byteLength(text));
+  bytes.write(text);
+  return bytes;
 }
 
 /**

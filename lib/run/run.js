@@ -3,14 +3,18 @@
 
 const { addon } = require('../addon/load');
 const dispatcher = require('../addon/dispatcher');
-const { PtyError, aborted, callAddon, unexpected } = require('../errors/pty-error');
+const { PtyError, aborted, callAddon, fromAddon, unexpected } = require('../errors/pty-error');
 const { toExitEvent } = require('../terminal/exit-event');
 const { describeRun } = require('../options/run');
+const { takeOutput } = require('./output');
 
 /** @import { RunResult } from '../../index' */
 /** @import { Doorbell, OutcomeValue, Run } from '../addon/types' */
 /** @import { RunArguments } from '../options/run' */
 /** @typedef {ReturnType<typeof describeRun>['settings']} Settings */
+
+/** How much of a program's name an error quotes. */
+const LONGEST_NAME = 4096;
 
 /** @type {OutcomeValue} */
 const ABORTED_BEFORE_START = {
@@ -25,7 +29,7 @@ const ABORTED_BEFORE_START = {
 const unfinished = new Set();
 
 function killUnfinished() {
-  unfinished.forEach((job) => job.killNow());
+  addon.killRuns([...unfinished]);
 }
 
 /**
@@ -81,17 +85,24 @@ function runSync(...given) {
  * @param {OutcomeValue} outcome
  * @param {Settings} settings
  */
-function conclude({ exit, stop, stdout, stderr, durationMs }, settings) {
+function conclude(outcome, settings) {
+  const { exit, stop, durationMs } = outcome;
   const event = toExitEvent(exit);
+  const [stdout, stderr] = [outcome.stdout, outcome.stderr].map((output) =>
+    takeOutput(output, settings.encoding),
+  );
   /** @type {RunResult<string | Buffer>} */
   const result = {
     ...event,
     exitCode: event.signal ? null : event.exitCode,
-    stdout: encode(stdout, settings.encoding),
-    stderr: encode(stderr, settings.encoding),
+    stdout: stdout.value,
+    stderr: stderr.value,
     durationMs,
   };
-  const name = JSON.stringify(settings.file);
+  // It comes first because, after it, `result` may lack output.
+  const ownFailure = outcome.error ? fromAddon(outcome.error) : (stdout.error ?? stderr.error);
+  if (ownFailure) throw Object.assign(ownFailure, { result });
+  const name = JSON.stringify(settings.file.slice(0, LONGEST_NAME));
   switch (stop) {
     case 'aborted':
       throw aborted(`${name} was aborted`, settings.signal, { result });
@@ -120,15 +131,6 @@ function conclude({ exit, stop, stdout, stderr, durationMs }, settings) {
     throw new PtyError('ERR_PTY_STATUS', `${name} ended with status ${result.shellStatus}`, { result });
   }
   return result;
-}
-
-/**
- * @param {string | Buffer} output
- * @param {BufferEncoding | null} encoding
- */
-function encode(output, encoding) {
-  if (typeof output === 'string') return encoding === null ? Buffer.from(output) : output;
-  return encoding === null ? output : output.toString(encoding);
 }
 
 module.exports = { run, runSync };

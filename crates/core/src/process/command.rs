@@ -135,13 +135,14 @@ impl Command {
 }
 
 /// Applies entries in order: a later one replaces an earlier one of its name, and `None` removes it.
-pub fn merge_env(entries: Vec<(String, Option<String>)>) -> Vec<(String, String)> {
-    let mut seen = HashSet::with_capacity(entries.len());
+pub fn merge_env(entries: Vec<(String, Option<String>)>) -> Result<Vec<(String, String)>> {
+    let mut seen = HashSet::new();
+    seen.try_reserve(entries.len()).map_err(|_| Error::out_of_memory("env"))?;
     let mut is_last: Vec<bool> =
         entries.iter().rev().map(|(name, _)| seen.insert(sys::env_key(name))).collect();
     drop(seen);
     let last_entries = entries.into_iter().filter(|_| is_last.pop() == Some(true));
-    last_entries.filter_map(|(name, value)| Some((name, value?))).collect()
+    Ok(last_entries.filter_map(|(name, value)| Some((name, value?))).collect())
 }
 
 fn refuse_long_path(

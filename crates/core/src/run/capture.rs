@@ -26,12 +26,17 @@ impl Capture {
 
     /// Keeps as much of `bytes` as the cap allows. Returns whether that was all of it.
     pub fn keep(&self, stream: Stream, bytes: &[u8]) -> bool {
+        if self.has_overflowed() {
+            return false;
+        }
         let mut streams = self.streams.lock();
         let room = self.cap - streams.iter().map(Vec::len).sum::<usize>();
         let (kept, fitting) = (&mut streams[stream as usize], &bytes[..bytes.len().min(room)]);
         let reserved = memory::reserve(kept, fitting.len(), "the command's output");
-        if reserved.is_ok() {
-            kept.extend_from_slice(fitting);
+        match reserved {
+            Ok(()) => kept.extend_from_slice(fitting),
+            // The host needs the memory more than a part of the output.
+            Err(_) => *kept = Vec::new(),
         }
         let kept_all = reserved.is_ok() && fitting.len() == bytes.len();
         if !kept_all {

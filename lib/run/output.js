@@ -1,0 +1,44 @@
+'use strict';
+// Turns the output that the addon captured into the form that the caller asked for.
+
+const { addon } = require('../addon/load');
+const { fromAddon } = require('../errors/pty-error');
+
+/** @import { LargeOutput, OutcomeValue } from '../addon/types' */
+
+/**
+ * @param {OutcomeValue['stdout']} output
+ * @param {BufferEncoding | null} encoding
+ * @returns {{ value: string | Buffer, error?: Error }} Empty, and with an error, if memory ran out.
+ */
+function takeOutput(output, encoding) {
+  try {
+    return { value: encode(output instanceof addon.LargeOutput ? takeLarge(output) : output, encoding) };
+  } catch (failure) {
+    return { value: encode('', encoding), error: fromAddon(failure) };
+  }
+}
+
+/** @param {LargeOutput} output */
+function takeLarge(output) {
+  const encoding = output.encoding();
+  let bytes;
+  try {
+    bytes = Buffer.allocUnsafeSlow(output.byteLength());
+    output.copyInto(bytes);
+  } finally {
+    output.free();
+  }
+  return encoding === null ? bytes : bytes.toString(encoding);
+}
+
+/**
+ * @param {string | Buffer} output
+ * @param {BufferEncoding | null} encoding
+ */
+function encode(output, encoding) {
+  if (typeof output === 'string') return encoding === null ? Buffer.from(output) : output;
+  return encoding === null ? output : output.toString(encoding);
+}
+
+module.exports = { takeOutput };
