@@ -24,6 +24,16 @@ export declare class Job {
   take(): unknown;
 }
 
+export declare class LargeOutput {
+  byteLength(): number;
+  /** How the bytes read as text, unless they are the child's own. */
+  encoding(): 'latin1' | 'utf16le' | null;
+  /** `buffer` must have `byteLength` bytes. */
+  copyInto(buffer: Buffer): void;
+  /** The garbage collector does not know this object's weight, and would be slow to free it. */
+  free(): void;
+}
+
 export declare class Run {
   take(): OutcomeValue;
   /** Blocks for a moment. Returns whether the run is over. */
@@ -31,7 +41,6 @@ export declare class Run {
   /** Blocks until the run is over, and aborts it on Ctrl-C. For the main thread only. */
   waitUnlessInterrupted(): void;
   abort(): void;
-  killNow(): void;
 }
 export type RunObject = Run;
 
@@ -159,6 +168,9 @@ export interface ForkValue {
   exit: JobOf<ExitValue>;
 }
 
+/** For a host that is exiting. It takes all runs at once, so that they share their scans. */
+export declare function killRuns(runs: Array<Run>): void;
+
 export type LagArgument = 'block' | 'redraw';
 
 export declare const MAX_SCROLLBACK: number;
@@ -183,8 +195,10 @@ export type OpenModeArgument = 'read' | 'write' | 'append' | 'readwrite';
 export interface OutcomeValue {
   exit: ExitValue;
   stop?: StopValue;
-  stdout: string | Buffer;
-  stderr: string | Buffer;
+  /** A failure of ours, which makes the run reject whatever the exit was. */
+  error?: ErrorValue;
+  stdout: string | Buffer | LargeOutput;
+  stderr: string | Buffer | LargeOutput;
   durationMs: number;
 }
 

@@ -218,8 +218,8 @@ pub fn wait_for_child(pid: pid_t, options: c_int) -> bool {
     // SAFETY: all zeros is a valid `siginfo_t`.
     let mut info: siginfo_t = unsafe { mem::zeroed() };
     let options = options | libc::WEXITED | libc::WNOWAIT;
-    // SAFETY: `info` is writable.
     let waited = retry(|| {
+        // SAFETY: `info` is writable.
         Errno::result(unsafe { __real_waitid(libc::P_PID, pid as c_uint, &mut info, options) })
     });
     waited.is_err() || info.si_code != 0
@@ -265,7 +265,8 @@ unsafe extern "C" fn __wrap_waitpid(pid: pid_t, status: *mut c_int, options: c_i
 #[unsafe(no_mangle)]
 extern "C" fn __wrap_getsid(pid: pid_t) -> pid_t {
     match __real_getsid(pid) {
-        -1 => -1,
+        // 0 is the session of the kernel's threads, which are most of the processes.
+        session @ (-1 | 0) => session,
         _ if libproc::is_zombie(pid) => fail(Errno::ESRCH, -1),
         session => session,
     }

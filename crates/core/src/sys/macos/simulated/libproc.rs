@@ -139,21 +139,19 @@ pub unsafe fn sysctl(
     let data = [&count.to_ne_bytes()[..], &link(pid, "exe"), &[0; 5], &argv, &env].concat();
     // A buffer that is too short gets the end of the data.
     let end = &data[data.len().saturating_sub(*length)..];
-    // SAFETY: the caller's buffer.
     *length = if buffer.is_null() {
         data.len()
     } else {
+        // SAFETY: the caller's buffer.
         unsafe { fill(buffer, *length as c_int, end) as usize }
     };
     0
 }
 
 pub(super) fn is_zombie(pid: c_int) -> bool {
-    match stat(pid) {
-        Some((_, fields)) => ["Z", "X"].contains(&&*fields[0]),
-        // For a host with no descriptor left: a zombie has no program.
-        None => link(pid, "exe").is_empty(),
-    }
+    // A zombie has no program. That is quick to ask, and needs no descriptor.
+    link(pid, "exe").is_empty()
+        && stat(pid).is_none_or(|(_, fields)| ["Z", "X"].contains(&&*fields[0]))
 }
 
 /// The name, and the fields after it.
