@@ -42,7 +42,9 @@ const needs = {
   linux: { Linux: isLinux },
   root: { root: isLinux && process.getuid() === 0 },
   realKernel: { 'a real kernel': !process.env.FERROPTY_TEST_EMULATED },
-  ctrlC: { 'a terminal that turns Ctrl-C into SIGINT': !process.env.FERROPTY_TEST_GVISOR },
+  notGvisor: { 'a kernel other than gVisor': !process.env.FERROPTY_TEST_GVISOR },
+  /** For slow tests that the way of launching has no bearing on. */
+  usualLaunch: { 'the usual launch': !process.env.FERROPTY_LAUNCH && !process.env.FERROPTY_TEST_XNU },
   program: (name) => ({ [name]: childProcess.spawnSync('sh', ['-c', 'command -v "$0"', name]).status === 0 }),
 };
 

@@ -42,10 +42,17 @@ for (const [where, via, need] of [
   ['with an empty /proc', WITHOUT_PROC, hasPrivatePids],
   ["with another namespace's /proc", FOREIGN_PROC, hasPrivatePids],
 ]) {
-  test(`terminate asks, waits and kills in a host ${where}`, needs.linux, needs.realKernel, need, () => {
-    const data = { file: scratchFile('log', ''), takesFds: via.includes(os.FEW_FDS[2]) };
-    assert.deepEqual(inHost(terminateSlowJob, { via, data }), ['clean\n', '']);
-  });
+  test(
+    `terminate asks, waits and kills in a host ${where}`,
+    needs.usualLaunch,
+    needs.linux,
+    needs.realKernel,
+    need,
+    () => {
+      const data = { file: scratchFile('log', ''), takesFds: via.includes(os.FEW_FDS[2]) };
+      assert.deepEqual(inHost(terminateSlowJob, { via, data }), ['clean\n', '']);
+    },
+  );
 }
 
 test(
@@ -156,6 +163,7 @@ test(
 
 test(
   'a job that sleeps through SIGKILL makes run and terminate reject',
+  needs.usualLaunch,
   needs.realKernel,
   hasFreezer,
   async (t) => {

@@ -3,7 +3,7 @@
 
 const { assert, ferropty, test, needs, inHost, MiB } = require('../support');
 
-const canLimit = [needs.linux, needs.realKernel, needs.program('prlimit')];
+const canLimit = [needs.linux, needs.realKernel, needs.usualLaunch, needs.program('prlimit')];
 const SIZE = 100 * MiB;
 
 /** In a host: makes a call, with only `spare` bytes of address space left for it. */

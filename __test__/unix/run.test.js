@@ -228,7 +228,7 @@ test('yes under the default cap takes about twice the cap', needs.realKernel, ()
   assert.ok(grown < 2.3, `${grown} times the cap`);
 });
 
-test("200 runs at once leave libuv's pool free", async () => {
+test("200 runs at once leave libuv's pool free", needs.notGvisor, async () => {
   const controller = new AbortController();
   require('node:events').setMaxListeners(0, controller.signal);
   const folder = scratch();
@@ -281,18 +281,14 @@ for (const runner of ['run', 'runSync']) {
     ['Ctrl-C and a listener that exits', true, (host) => host.write('\x03')],
     ['SIGKILL', false, (host) => host.kill('SIGKILL')],
   ]) {
-    test(
-      `${runner} does not outlive a host ended by ${how}`,
-      how === 'SIGKILL' ? {} : needs.ctrlC,
-      async () => {
-        const { args, started } = stubborn();
-        const host = spawn(NODE, hostArgs(body, { runner, args, listens }));
-        const pids = await started();
-        end(host);
-        assert.notEqual((await host.exited).shellStatus, 0);
-        await until(() => !pids.some(isRunning));
-      },
-    );
+    test(`${runner} does not outlive a host ended by ${how}`, needs.notGvisor, async () => {
+      const { args, started } = stubborn();
+      const host = spawn(NODE, hostArgs(body, { runner, args, listens }));
+      const pids = await started();
+      end(host);
+      assert.notEqual((await host.exited).shellStatus, 0);
+      await until(() => !pids.some(isRunning));
+    });
   }
 
   test(`${runner} does not outlive its worker`, async () => {
