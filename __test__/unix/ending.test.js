@@ -78,6 +78,7 @@ test(
 
 test(
   'a job that forks and exits without pause gets its grace, and then ends',
+  needs.usualLaunch,
   needs.program('cc'),
   async () => {
     const hopper = scratchFile('hopper');
@@ -100,6 +101,7 @@ test(
           const hops = fs.statSync(log).size;
           await until(os.settled(() => fs.statSync(log).size));
           assert.equal(fs.statSync(log).size, hops, `it outlived ${name}`);
+          assert.ok(hops < 20_000, `it came to its own bound before ${name} caught it`);
         } finally {
           fs.rmSync(log);
         }
