@@ -1,6 +1,6 @@
 //! Which pids are in use, also for a host that has no descriptor left or no `/proc`.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::time::{Duration, Instant};
 use std::{fs, io, iter, thread};
@@ -55,7 +55,7 @@ fn list(folder: &mut Dir, visit: &mut impl FnMut(Pid)) -> Result<(), Errno> {
 }
 
 /// Every number that a descendant of these leaders, each with the time of its launch, could have.
-pub fn possible_pids(leaders: &HashMap<Pid, Instant>) -> impl Iterator<Item = i32> {
+pub fn possible_pids(leaders: &BTreeMap<Pid, Instant>) -> impl Iterator<Item = i32> {
     // Worked out late, so that the newest pid is still the newest when its turn comes.
     let high_pids = iter::once_with(move || {
         let [first, last] = given_out_since(leaders).unwrap_or_else(|| [1, pid_max()]);
@@ -65,7 +65,7 @@ pub fn possible_pids(leaders: &HashMap<Pid, Instant>) -> impl Iterator<Item = i3
 }
 
 /// `None` if the numbers may have come round in the meantime.
-fn given_out_since(leaders: &HashMap<Pid, Instant>) -> Option<[i32; 2]> {
+fn given_out_since(leaders: &BTreeMap<Pid, Instant>) -> Option<[i32; 2]> {
     // Threads are numbered along with processes.
     let newest = thread::Builder::new().spawn(gettid).ok()?.join().ok()?;
     let is_recent =

@@ -1,7 +1,7 @@
 //! Listening TCP sockets: a process's socket inodes, matched with its network namespace's tables.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::net::{IpAddr, SocketAddr};
@@ -15,11 +15,11 @@ use crate::sys::Port;
 
 const LISTEN_STATE: &str = "0A";
 
-type AddressByInode = HashMap<u64, SocketAddr>;
+type AddressByInode = BTreeMap<u64, SocketAddr>;
 
 /// Reads each namespace's tables once: the kernel walks all of its connections to print one.
 #[derive(Default)]
-pub struct Listeners(Lock<HashMap<Option<PathBuf>, AddressByInode>>);
+pub struct Listeners(Lock<BTreeMap<Option<PathBuf>, AddressByInode>>);
 
 impl Listeners {
     pub fn of(&self, pids: &[Pid]) -> io::Result<Vec<Port>> {
@@ -61,7 +61,7 @@ fn listeners_seen_by(pid: Pid) -> io::Result<Option<AddressByInode>> {
     let open = |name| if_visible(File::open(format!("/proc/{pid}/net/{name}")));
     // IPv6 may be turned off. So it is the other table, opened last, that shows the process is there.
     let (v6, Some(v4)) = (open("tcp6")?, open("tcp")?) else { return Ok(None) };
-    let mut listeners = HashMap::new();
+    let mut listeners = BTreeMap::new();
     for row in v6.into_iter().chain([v4]).flat_map(|table| BufReader::new(table).lines()) {
         let Some(row) = if_visible(row)? else { return Ok(None) };
         listeners.extend(parse_listener(&row));

@@ -6,7 +6,7 @@ mod kqueue;
 mod libproc;
 mod ports;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_short};
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::ptr;
@@ -56,7 +56,7 @@ pub fn start_in_our_memory(_: &mut Plan<'_>) -> nix::Result<Option<Started>> {
 pub fn prepare_to_list_pids() {}
 
 /// There are few enough to try them all.
-pub fn possible_pids(_leaders: &HashMap<Pid, Instant>) -> impl Iterator<Item = i32> {
+pub fn possible_pids(_leaders: &BTreeMap<Pid, Instant>) -> impl Iterator<Item = i32> {
     1..=99_999
 }
 

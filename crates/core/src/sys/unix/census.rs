@@ -3,7 +3,7 @@
 //! A look costs as much as the machine has processes. Without sharing, asking about every terminal
 //! at once would cost the square of their number.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Instant;
@@ -29,7 +29,7 @@ static NEXT_LOOK: Lock<Weak<Look>> = Lock::new(Weak::new());
 #[derive(Default)]
 struct Look {
     /// The children asked about, and when each was launched.
-    leaders: Lock<HashMap<Pid, Instant>>,
+    leaders: Lock<BTreeMap<Pid, Instant>>,
     members: OnceLock<Result<Members>>,
     tree: OnceLock<Result<Tree>>,
     listeners: os::Listeners,

@@ -1,6 +1,6 @@
 //! Reads the machine's list of processes, which changes while it is read.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::time::Instant;
 
@@ -22,20 +22,20 @@ pub struct Member {
 }
 
 /// Who ran in each of some sessions during a scan. A session with no members is empty for good.
-pub struct Members(HashMap<Pid, Vec<Member>>);
+pub struct Members(BTreeMap<Pid, Vec<Member>>);
 
 impl Members {
     /// Takes the sessions' leaders, which are unreaped children of ours, and their launch times.
     ///
     /// One listing cannot show that a session is empty: a member may fork and exit while it is
     /// read. So the processes are listed again, until no newcomer vanished before we saw its session.
-    pub fn scan(leaders: &HashMap<Pid, Instant>) -> Result<Self> {
+    pub fn scan(leaders: &BTreeMap<Pid, Instant>) -> Result<Self> {
         let mut members = Self(leaders.keys().map(|&id| (id, Vec::new())).collect());
         // The leaders come first, because a listing may hide one that has changed its user.
         for &leader in leaders.keys() {
             members.note(leader, true);
         }
-        let mut seen: HashSet<Pid> = leaders.keys().copied().collect();
+        let mut seen: BTreeSet<Pid> = leaders.keys().copied().collect();
         for listing in 0..MAX_LISTINGS {
             let mut is_conclusive = listing > 0;
             let mut visit = |pid| {
@@ -82,7 +82,7 @@ fn has_ended(pid: Pid, session: Pid) -> bool {
 }
 
 /// The slow way, for a system that will not list its processes.
-fn try_every_pid(leaders: &HashMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) -> io::Result<()> {
+fn try_every_pid(leaders: &BTreeMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) -> io::Result<()> {
     // A sandbox that refuses this call would make every session look empty.
     getsid(Some(Pid::this()))?;
     os::possible_pids(leaders)
@@ -95,8 +95,8 @@ fn try_every_pid(leaders: &HashMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) -
 /// Every running process, by its session and by its parent.
 #[derive(Default)]
 pub struct Tree {
-    by_session: HashMap<Pid, Vec<Pid>>,
-    by_parent: HashMap<Pid, Vec<Pid>>,
+    by_session: BTreeMap<Pid, Vec<Pid>>,
+    by_parent: BTreeMap<Pid, Vec<Pid>>,
 }
 
 impl Tree {
@@ -119,7 +119,7 @@ impl Tree {
     pub fn family_of(&self, session: Pid) -> Vec<Pid> {
         let mut family = self.by_session.get(&session).cloned().unwrap_or_default();
         family.sort_by_key(|&pid| pid != session);
-        let mut included: HashSet<Pid> = family.iter().copied().collect();
+        let mut included: BTreeSet<Pid> = family.iter().copied().collect();
         let mut visited = 0;
         while let Some(parent) = family.get(visited) {
             let children = self.by_parent.get(parent).into_iter().flatten();

@@ -1,6 +1,6 @@
 //! "Everything on the terminal": the processes that share the child's session id.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use nix::errno::Errno;
 use nix::sys::signal::{SIGKILL, killpg};
@@ -61,7 +61,7 @@ impl<'leader> Session<'leader> {
     /// Nothing reserves the id of a job's group. But to reuse it, a process outside the session
     /// has to get it as its pid, and that is checked just before the signal.
     pub fn kill_groups_of(&self, members: &[Member]) {
-        let groups: HashSet<Pid> = members.iter().filter_map(|member| member.group).collect();
+        let groups: BTreeSet<Pid> = members.iter().filter_map(|member| member.group).collect();
         // To `killpg`, 0 is our own group and 1 is every process.
         for group in groups.into_iter().filter(|group| group.as_raw() > 1) {
             if [Ok(self.id()), Err(Errno::ESRCH)].contains(&getsid(Some(group))) {

@@ -3,7 +3,7 @@
 //! It is all or nothing. Files are opened without truncation, and those that had to be created are
 //! removed again, unless `commit` is reached.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::path::{Path, PathBuf};
@@ -115,7 +115,7 @@ impl Descriptors {
     /// Truncates what is to be written, and returns the child's moves in the order of their targets.
     pub fn commit(&mut self) -> Result<Vec<[RawFd; 2]>> {
         let mut moves = Vec::with_capacity(self.table.len());
-        let mut copies = HashMap::new();
+        let mut copies = BTreeMap::new();
         let mut lowest = LOWEST_SPARE;
         for (&target, &source) in &self.table {
             // A source that is also a target would be overwritten, so the child gets a copy of it.
