@@ -75,10 +75,12 @@ impl Members {
 }
 
 fn has_ended(pid: Pid, session: Pid) -> bool {
-    if pid != session {
-        return os::has_ended(pid);
+    // The leader is our child, which we can ask about with no descriptor and no `/proc`.
+    let exit = (pid == session).then(|| peek_exit(libc::P_PID, pid.as_raw().unsigned_abs(), false));
+    match exit {
+        Some(Ok(exit)) => exit.is_some(),
+        _ => os::has_ended(pid),
     }
-    matches!(peek_exit(libc::P_PID, pid.as_raw().unsigned_abs(), false), Ok(Some(_)))
 }
 
 /// The slow way, for a system that will not list its processes.
