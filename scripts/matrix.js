@@ -17,9 +17,7 @@ const { buildForSimulatedXnu } = require('./lib/xnu');
 const UNIX_SUITE = ['portable', 'unix'];
 const TEST_FLAGS = ['--test', '--test-reporter=spec'];
 /** Debian's gVisor has no foreground groups, Ctrl-C or SIGWINCH, which the other files rely on. */
-const GVISOR_FILES = ['run', 'ending', 'redirects', 'properties'].map(
-  (name) => `__test__/unix/${name}.test.js`,
-);
+const GVISOR_FILES = ['run', 'ending', 'redirects'].map((name) => `__test__/unix/${name}.test.js`);
 const SMOKE_TEST = '__test__/support/smoke.js';
 
 /** @type {Record<string, () => void>} */
