@@ -10,6 +10,7 @@ const { arm64Node, muslNode, wineNode } = require('./lib/runtimes');
 const { chosen, ensureDependencies, exec, main, root } = require('./lib/shell');
 const { runSuite, testFiles } = require('./lib/suite');
 const { fromApt, fromNpm } = require('./lib/tools');
+const { cargoTestUnderWine } = require('./lib/wine');
 const { buildForSimulatedXnu } = require('./lib/xnu');
 
 /** @typedef {Parameters<typeof crossBuild>[0]} Target */
@@ -40,6 +41,7 @@ const MATRIX = {
   arm64: () => onLinux('linux-arm64-gnu', arm64Node('gnu'), { FERROPTY_TEST_EMULATED: '1' }),
   'arm64-musl': () => onLinux('linux-arm64-musl', arm64Node('musl'), { FERROPTY_TEST_EMULATED: '1' }),
   wine: () => inCopyFor('win32-x64-msvc', (copy) => runFiles(['portable', 'windows'], copy, wineNode())),
+  'wine-cargo': cargoTestUnderWine,
 };
 
 /**

@@ -187,6 +187,7 @@ export type News =
   | { type: 'exit'; exit: ExitValue }
   | { type: 'screen'; event: ScreenEventValue }
   | { type: 'screenChanged' }
+  | { type: 'resize'; cols: number; rows: number }
   | { type: 'jobDone' }
   | { type: 'sliceOver' };
 

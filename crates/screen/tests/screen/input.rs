@@ -9,7 +9,7 @@ fn encode_paste(text: &str, modes: InputModes) -> String {
         paste.clean(&mut part);
         part
     });
-    String::from_utf8([opening, &parts.collect::<Vec<_>>(), closing].concat()).unwrap()
+    String::from_utf8_lossy(&[opening, &parts.collect::<Vec<_>>(), closing].concat()).into()
 }
 
 use crate::draw;
