@@ -1,17 +1,15 @@
 'use strict';
 // The public API, which `index.d.ts` documents. The build joins this file and all that it requires
-// into `bundle.js`.
+// into `bundle.js`. A `require` inside a function thus reads no file: it only puts off running a part
+// that a plain `spawn` does not need.
 
 const { addonFolder } = require('./addon/load');
 const { PtyError } = require('./errors/pty-error');
-const { Handle } = require('./handle/handle');
-const { native } = require('./node-pty/native');
-const { OpenPty } = require('./node-pty/open');
-const { run, runSync } = require('./run/run');
 const { Pty } = require('./terminal/pty');
 const { launchAsync } = require('./terminal/spawn');
 
 /** @import * as api from '../index' */
+/** @import { RunArguments } from './options/run' */
 /** @import { SpawnArguments } from './options/spawn' */
 
 /** @param {SpawnArguments} given */
@@ -26,13 +24,31 @@ async function spawnAsync(...given) {
 
 /** @param {api.OpenOptions} [options] */
 function open(options) {
-  return new OpenPty(options);
+  return new (require('./node-pty/open').OpenPty)(options);
 }
 
 /** @param {api.HandleOptions} options */
 function createHandle(options) {
-  return new Handle(options);
+  return new (require('./handle/handle').Handle)(options);
 }
+
+/** @param {RunArguments} given */
+function run(...given) {
+  return require('./run/run').run(...given);
+}
+
+/** @param {RunArguments} given */
+function runSync(...given) {
+  return require('./run/run').runSync(...given);
+}
+
+/** @type {api.NativeAddon} */
+const native = {
+  fork: (...given) => require('./node-pty/native').native.fork(...given),
+  open: (...given) => require('./node-pty/native').native.open(...given),
+  resize: (...given) => require('./node-pty/native').native.resize(...given),
+  process: (...given) => require('./node-pty/native').native.process(...given),
+};
 
 module.exports = {
   publicApi: {

@@ -137,11 +137,17 @@ fn call_javascript(
     function: napi_value,
     (id, news): (f64, Option<News>),
 ) -> napi::Result<()> {
-    let arguments = [id.into_unknown(env)?.raw(), news.into_unknown(env)?.raw()];
-    let (this, mut result) = (().into_unknown(env)?.raw(), null_mut());
+    // Making an object here would be a twentieth of an echo's time. JavaScript does it for far less.
+    let nothing = ().into_unknown(env)?.raw();
+    let [news, chunk] = match news {
+        Some(News::Data { chunk }) => [nothing, chunk.into_unknown(env)?.raw()],
+        Some(news) => [news.into_unknown(env)?.raw(), nothing],
+        None => [nothing, nothing],
+    };
+    let (arguments, mut result) = ([id.into_unknown(env)?.raw(), news, chunk], null_mut());
     // SAFETY: all these handles are valid during this callback.
     let status = unsafe {
-        napi_call_function(env.raw(), this, function, 2, arguments.as_ptr(), &mut result)
+        napi_call_function(env.raw(), nothing, function, 3, arguments.as_ptr(), &mut result)
     };
     if status == napi_sys::Status::napi_pending_exception {
         // SAFETY: as above.

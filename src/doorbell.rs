@@ -107,8 +107,11 @@ impl Doorbell {
     }
 
     /// Has rings call `onRing`, in the async context of this call, in place of any earlier function.
-    /// `news` is null if there turned out to be none.
-    #[napi(catch_unwind, ts_args_type = "onRing: (id: number, news: News | null) => void")]
+    /// Data comes as a bare `chunk`. With neither, there turned out to be no news.
+    #[napi(
+        catch_unwind,
+        ts_args_type = "onRing: (id: number, news?: News, chunk?: string | Buffer) => void"
+    )]
     pub fn connect(&self, env: Env, on_ring: Function<'_>) -> napi::Result<()> {
         bell::connect(&env, &self.shared, &on_ring)?;
         // A ring for the function before may have been lost.

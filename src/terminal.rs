@@ -87,9 +87,14 @@ impl TerminalObject {
         self.terminal.begin_write(length as usize, InputKind::Paste).map(drop).or_throw(env)
     }
 
+    #[napi(catch_unwind)]
+    pub fn write_text(&self, env: &Env, text: JsString<'_>) -> napi::Result<bool> {
+        input::write_text(env, &self.terminal, &[text], None)
+    }
+
     /// Writes the slices as one piece of UTF-8.
     #[napi(catch_unwind)]
-    pub fn write_text(&self, env: &Env, slices: Vec<JsString<'_>>) -> napi::Result<bool> {
+    pub fn write_slices(&self, env: &Env, slices: Vec<JsString<'_>>) -> napi::Result<bool> {
         input::write_text(env, &self.terminal, &slices, None)
     }
 

@@ -22,11 +22,15 @@ async function assertDraws(view, { screen, cols, rows }) {
 const NARROW = { high: 1000, low: 0 };
 const QUERY = '\x1b[6n';
 /** Asks where the cursor is at each Enter, and shows all that it reads until the next one. */
-const asking = (options) =>
-  rawSh(
-    'stty icanon icrnl; while read -r line; do printf \'<%s>\\033[6n.\' "$(printf %s "$line" | tr -cd \'[:alnum:]\')"; done',
-    { screen: true, ...options },
-  );
+async function asking(options) {
+  const show = `printf '<%s>\\033[6n.' "$(printf %s "$line" | tr -cd '[:alnum:]')"`;
+  const pty = sh(`stty -echo; printf ready; while read -r line; do ${show}; done`, {
+    screen: true,
+    ...options,
+  });
+  await pty.waitFor('ready');
+  return pty;
+}
 async function ask(pty) {
   pty.press('Enter');
   return (await pty.waitFor(`${QUERY}.`)).match(/<(.*)>/)[1].replace(/\d+R/g, 'R');

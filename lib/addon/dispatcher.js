@@ -30,10 +30,12 @@ const rearm = () => doorbell.rearm();
 
 /**
  * @param {number} id
- * @param {News | null} news
+ * @param {News} [news]
+ * @param {string | Buffer} [chunk]
  */
-function answer(id, news) {
-  if (news === null) return;
+function answer(id, news, chunk) {
+  if (chunk !== undefined) news = { type: 'data', chunk };
+  if (news === undefined) return;
   if (news.type === 'sliceOver') return afterLoopTurn(rearm);
   const entry = registered.get(id);
   entry?.context.runInAsyncScope(entry.receiver.receive, entry.receiver, news);

@@ -8,11 +8,10 @@ const check = require('./check');
 /** @import { ScreenArgument, ViewArgument } from '../addon/types' */
 
 /**
- * @param {boolean | ScreenOptions | undefined} option
- * @returns {ScreenArgument | undefined}
+ * @param {true | ScreenOptions} option
+ * @returns {ScreenArgument}
  */
 function describeScreen(option) {
-  if (!option) return undefined;
   if (option !== true && typeof option !== 'object')
     throw check.refuse('screen', option, 'true or an object');
   const { scrollback = 1000, answer = true, colors = {} } = option === true ? {} : option;

@@ -5,7 +5,6 @@
 const { aborted } = require('../errors/pty-error');
 const check = require('./check');
 const { describeCommand, describeTerminal } = require('./command');
-const { describeScreen } = require('./screen');
 
 /** @import { SpawnOptions } from '../../index' */
 /** @typedef {[file?: string, args?: readonly string[] | string, options?: SpawnOptions]} SpawnArguments */
@@ -28,7 +27,7 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
     backlogBytes: check.amount('backlog.bytes', bytes),
     overflow: check.oneOf('backlog.overflow', overflow, ['drop-oldest', 'block']),
     ackWindow: check.ackWindow(options.ackWindow),
-    screen: describeScreen(options.screen),
+    screen: options.screen ? require('./screen').describeScreen(options.screen) : undefined,
     maxPendingInput: check.amount('maxPendingInput', maxPendingInput),
   };
   const settings = {

@@ -6,15 +6,10 @@
 
 const { runJob } = require('../addon/dispatcher');
 const { callAddon, unsupported } = require('../errors/pty-error');
-const { Socket } = require('../node-pty/socket');
 const { SocketMembers, allowOverwriting } = require('../node-pty/socket-members');
 const check = require('../options/check');
-const { Screen } = require('../screen/screen');
 const { TerminalEvents } = require('./events');
 const { Launched, launch } = require('./spawn');
-const { duplexOf, iteratorOf } = require('./streams');
-const { Transcript } = require('./transcript');
-const { checkPattern, checkWaitOptions } = require('./wait');
 const { paste, write } = require('./write');
 
 /** @import * as api from '../../index' */
@@ -37,18 +32,18 @@ class Pty extends SocketMembers {
     super();
     this._output = new TerminalEvents(spawned, settings.encoding);
     const screen = settings.hasScreen && spawned.terminal.screen();
-    this._screen = screen ? new Screen(screen, this._output) : undefined;
+    this._screen = screen ? new (require('../screen/screen').Screen)(screen, this._output) : undefined;
     this._pid = spawned.terminal.pid();
     this._file = settings.fallbackTitle;
     this._inputEncoding = settings.encoding ?? 'utf8';
     this._flowControlPause = settings.flowControlPause;
     this._flowControlResume = settings.flowControlResume;
     this.handleFlowControl = settings.handleFlowControl;
-    /** @type {Transcript | undefined} */
+    /** @type {import('./transcript').Transcript | undefined} */
     this._transcript = undefined;
     /** @type {ReturnType<typeof eventsOf> | undefined} */
     this._subscribers = undefined;
-    /** @type {Socket | undefined} */
+    /** @type {import('../node-pty/socket').Socket | undefined} */
     this._madeSocket = undefined;
     Object.defineProperties(this, { _output: HIDDEN, _madeSocket: HIDDEN });
     if (settings.signal) terminateOnAbort(this, settings.signal);
@@ -107,7 +102,7 @@ class Pty extends SocketMembers {
   }
 
   get _socket() {
-    return (this._madeSocket ??= new Socket(this));
+    return (this._madeSocket ??= new (require('../node-pty/socket').Socket)(this));
   }
 
   get _writable() {
@@ -240,12 +235,14 @@ class Pty extends SocketMembers {
    * @param {api.WaitForOptions} [options]
    */
   async waitFor(pattern, options = {}) {
+    const { Transcript } = require('./transcript');
+    const { checkPattern, checkWaitOptions } = require('./wait');
     const [wanted, limits] = [checkPattern(pattern), checkWaitOptions(options)];
     return (this._transcript ??= new Transcript(this._output)).waitFor(wanted, limits);
   }
 
   stream() {
-    return duplexOf(this._output, (data) => this.write(data));
+    return require('./streams').duplexOf(this._output, (data) => this.write(data));
   }
 
   ref() {
@@ -257,7 +254,7 @@ class Pty extends SocketMembers {
   }
 
   [Symbol.asyncIterator]() {
-    return iteratorOf(this._output);
+    return require('./streams').iteratorOf(this._output);
   }
 
   async [asyncDispose]() {

@@ -24,7 +24,7 @@ function write(terminal, data, encoding) {
     if (!isText) return terminal.writeBytes(check.bytesOrArray('data', data));
     if (encoding !== 'utf8' && !check.isUtf8(encoding))
       return terminal.writeBytes(Buffer.from(data, encoding));
-    return terminal.writeText(slicesOf(data));
+    return data.length > SLICE_LENGTH ? terminal.writeSlices(slicesOf(data)) : terminal.writeText(data);
   });
 }
 
@@ -41,7 +41,6 @@ function paste(terminal, text) {
 
 /** @param {string} text */
 function slicesOf(text) {
-  if (text.length <= SLICE_LENGTH) return [text];
   const slices = [];
   for (let start = 0, end; start < text.length; start = end) {
     end = start + SLICE_LENGTH;

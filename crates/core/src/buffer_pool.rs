@@ -24,10 +24,7 @@ impl<T: Copy> BufferPool<T> {
     /// Moves `items` into a pooled buffer, if adding so many would make them more than small.
     pub fn prepare(&self, items: &mut Vec<T>, adding: usize) {
         let needed = items.len() + adding;
-        if items.capacity() < needed
-            && (SMALL_LENGTH..=CAPACITY).contains(&needed)
-            && !crate::off("pool")
-        {
+        if items.capacity() < needed && (SMALL_LENGTH..=CAPACITY).contains(&needed) {
             let pooled = self.0.lock().pop().unwrap_or_else(|| Vec::with_capacity(CAPACITY));
             let start = mem::replace(items, pooled);
             items.extend_from_slice(&start);

@@ -17,10 +17,3 @@ pub use self::error::{Error, Result};
 pub use self::lock::Lock;
 pub use self::sys::{InterruptWatch, set_helper_folder};
 pub use self::text::Chunk;
-
-pub fn off(name: &str) -> bool {
-    // ABLATION
-    static OFF: std::sync::LazyLock<String> =
-        std::sync::LazyLock::new(|| std::env::var("OFF").unwrap_or_default()); // ABLATION
-    !OFF.is_empty() && OFF.contains(name) // ABLATION
-} // ABLATION

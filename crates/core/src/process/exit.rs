@@ -9,7 +9,7 @@ pub enum Exit {
     Signaled(i32),
     /// Someone else collected the status, or the host ignores SIGCHLD.
     StatusUnavailable,
-    /// The child had to be stopped, but it has become another user or its launch hangs.
+    /// The child had to be stopped, but it has become another user, its launch hangs, or it is slow to die.
     StopUnverified,
     LaunchFailed(Box<Error>),
 }

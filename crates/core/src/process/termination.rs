@@ -5,7 +5,7 @@
 //! nothing. The `Arc<Child>` keeps the child's id reserved all the while, even after its exit.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{iter, thread};
 
 use tokio::time::{sleep, timeout};
@@ -18,6 +18,7 @@ use crate::sys::{Census, Child, Force};
 pub const PATIENCE: Duration = Duration::from_secs(10);
 const FIRST_INTERVAL: Duration = Duration::from_millis(1);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(50);
+const LONGEST_ROUND: Duration = Duration::from_millis(250);
 /// Whoever is still there after this many rounds of killing may be forking faster than we kill.
 const ONE_BY_ONE_ROUNDS: usize = 3;
 /// An exiting host cannot wait for processes to disappear, only make sure that each was killed.
@@ -42,16 +43,17 @@ async fn wait_for_all(child: &Arc<Child>) {
 
 /// Kills all that may be killed. Succeeds when they are gone, and fails once `patience` is used up.
 pub async fn kill(child: &Arc<Child>, patience: Duration) -> Result<()> {
-    // Only our own waits count, so that a busy or stopped host does not give up early.
     let mut waited = Duration::ZERO;
     for (round, interval) in intervals().enumerate() {
+        let began = Instant::now();
         match with_census(child, move |census| census.kill_all(force_in(round))).await {
             Ok(false) => return Ok(()),
             _ if waited < patience => sleep(interval).await,
             Ok(true) => break,
             Err(error) => return Err(error),
         }
-        waited += interval;
+        // A round that took longer may have been one in which the host was stopped.
+        waited += began.elapsed().min(LONGEST_ROUND);
     }
     let message = format!(
         "Not all processes of child {} were gone {} ms after SIGKILL. One may be stuck in the \

@@ -210,11 +210,10 @@ async fn supervise(
     deadline: Deadline,
     stopped: impl Future<Output = Stop>,
 ) -> Ending {
-    let has_exited = || child.signal(0) == Ok(false);
     let finished = async { tokio::join!(child.exited(), source.read_into(capture)) };
     let stopped = async {
         let stop = stopped.await;
-        if stop == Stop::Timeout && has_exited() {
+        if stop == Stop::Timeout && child.has_ended() {
             sleep(deadline.catch_up()).await;
         }
         stop

@@ -88,7 +88,7 @@ pub unsafe fn attempt(plan: &mut Plan<'_>) -> Attempt<Infallible> {
     // SAFETY: the caller's promises are passed on.
     let Err((step, errno)) = unsafe { set_up_and_exec(plan) };
     // The host cannot do this for us: on macOS our exit revokes its access to the terminal.
-    // It throws E2BIG instead, and would then never read the line that our exit waits on.
+    // For E2BIG the host throws and never reads the terminal, so there a line would block our exit.
     if plan.settings.terminal != NONE && errno != libc::E2BIG {
         for part in complaint(step, errno) {
             report(plan.settings.terminal, part.as_bytes());

@@ -18,7 +18,7 @@ use crate::lock::Lock;
 const HIGHEST_PID: i32 = 4 * 1024 * 1024;
 /// Up to here, trying every pid is quick. It covers the kernel's default `pid_max`.
 const LOW_PIDS: i32 = 64 * 1024;
-/// Pids are handed out in a circle. One that is larger than `LOW_PIDS` takes longer than this.
+/// With a `pid_max` above `LOW_PIDS`, pids take longer than this to wrap round.
 const SHORTEST_LAP: Duration = Duration::from_secs(10);
 /// Room for the processes that start while the pids are tried.
 const MARGIN: i32 = 1024;
@@ -56,7 +56,7 @@ fn list(folder: &mut Dir, visit: &mut impl FnMut(Pid)) -> Result<(), Errno> {
 
 /// Every number that a descendant of these leaders, each with the time of its launch, could have.
 pub fn possible_pids(leaders: &BTreeMap<Pid, Instant>) -> impl Iterator<Item = i32> {
-    // Worked out late, so that the newest pid is still the newest when its turn comes.
+    // Worked out after the low pids were tried, so that it covers the processes started meanwhile.
     let high_pids = iter::once_with(move || {
         let [first, last] = given_out_since(leaders).unwrap_or_else(|| [1, pid_max()]);
         first.max(LOW_PIDS + 1)..=last

@@ -88,7 +88,7 @@ impl Census {
             self.begin();
             Members::scan(&self.look.leaders.lock())
         });
-        Ok(members.as_ref().map_err(Clone::clone)?.of(session.id()))
+        members.as_ref().map_err(Clone::clone)?.of(session.id())
     }
 
     fn family(&self) -> Result<Vec<Pid>> {

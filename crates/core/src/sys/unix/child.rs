@@ -94,6 +94,11 @@ impl Child {
         self.watch.peek()
     }
 
+    /// Also true of a child whose exit waits for its output to be read.
+    pub fn has_ended(&self) -> bool {
+        self.peek().is_some() || (os::EXIT_WAITS_FOR_OUTPUT && os::has_ended(self.pid))
+    }
+
     /// Returns whether the child was still there.
     pub fn signal(&self, signal: i32) -> Result<bool> {
         check_signal(signal)?;
@@ -109,7 +114,7 @@ impl Child {
 
     /// Call it with every signal that may end the child.
     pub(super) fn expect_exit(&self) {
-        self.stopped_output.iter().for_each(|output| output.note_signal());
+        self.stopped_output.iter().for_each(|output| output.suspect());
     }
 
     /// `None` if someone else has reaped the child: its id may then be anybody's.

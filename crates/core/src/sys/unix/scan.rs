@@ -1,28 +1,32 @@
 //! Reads the machine's list of processes, which changes while it is read.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::time::Instant;
 
 use nix::errno::Errno;
+use nix::sys::signal::kill;
 use nix::unistd::{Pid, getpgid, getsid};
 
 use super::{os, peek_exit};
 use crate::error::Result;
 use crate::sys::During;
 
-/// On a busy machine some stranger vanishes from every listing. A member that keeps forking does
-/// not go unseen in this many.
+/// On a very busy machine some stranger vanishes from every listing, so a scan has to give up.
 const MAX_LISTINGS: usize = 12;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
     pub pid: Pid,
     pub group: Option<Pid>,
+    pub seen_at: Instant,
+    may_signal: bool,
 }
 
 /// Who ran in each of some sessions during a scan. A session with no members is empty for good.
-pub struct Members(BTreeMap<Pid, Vec<Member>>);
+pub struct Members {
+    by_session: BTreeMap<Pid, Vec<Member>>,
+    is_conclusive: bool,
+}
 
 impl Members {
     /// Takes the sessions' leaders, which are unreaped children of ours, and their launch times.
@@ -30,7 +34,10 @@ impl Members {
     /// One listing cannot show that a session is empty: a member may fork and exit while it is
     /// read. So the processes are listed again, until no newcomer vanished before we saw its session.
     pub fn scan(leaders: &BTreeMap<Pid, Instant>) -> Result<Self> {
-        let mut members = Self(leaders.keys().map(|&id| (id, Vec::new())).collect());
+        // A sandbox that refuses this call would make every session look empty.
+        getsid(Some(Pid::this())).during("getsid")?;
+        let by_session = leaders.keys().map(|&id| (id, Vec::new())).collect();
+        let mut members = Self { by_session, is_conclusive: false };
         // The leaders come first, because a listing may hide one that has changed its user.
         for &leader in leaders.keys() {
             members.note(leader, true);
@@ -43,18 +50,27 @@ impl Members {
                     is_conclusive &= members.note(pid, listing == 0);
                 }
             };
-            os::for_each_pid(&mut visit)
-                .or_else(|_| try_every_pid(leaders, &mut visit))
-                .during("listing processes")?;
-            if is_conclusive || members.0.values().all(|found| !found.is_empty()) {
+            os::for_each_pid(&mut visit).unwrap_or_else(|_| try_every_pid(leaders, &mut visit));
+            members.is_conclusive = is_conclusive;
+            if is_conclusive
+                || members
+                    .by_session
+                    .values()
+                    .all(|found| found.iter().any(|member| member.may_signal))
+            {
                 break;
             }
         }
+        // Parents before their children, or a script would go on to its next command.
+        members.by_session.values_mut().for_each(|found| found.sort_by_key(|member| member.pid));
         Ok(members)
     }
 
-    pub fn of(&self, session: Pid) -> &[Member] {
-        self.0.get(&session).map_or(&[], Vec::as_slice)
+    /// Fails where finding nobody to signal has proved nothing.
+    pub fn of(&self, session: Pid) -> Result<&[Member]> {
+        let found = self.by_session.get(&session).map_or(&[][..], Vec::as_slice);
+        let is_known = self.is_conclusive || found.iter().any(|member| member.may_signal);
+        is_known.then_some(found).ok_or(Errno::EAGAIN).during("listing processes")
     }
 
     /// Returns false if the process has vanished.
@@ -63,11 +79,12 @@ impl Members {
             Ok(session) => session,
             Err(errno) => return errno != Errno::ESRCH,
         };
-        if let Some(found) = self.0.get_mut(&session) {
+        if let Some(found) = self.by_session.get_mut(&session) {
             let group = getpgid(Some(pid)).ok();
             // A newcomer counts even if it has ended, since it may have forked first.
             if !is_first_listing || !has_ended(pid, session) {
-                found.push(Member { pid, group });
+                let may_signal = kill(pid, None) != Err(Errno::EPERM);
+                found.push(Member { pid, group, seen_at: Instant::now(), may_signal });
             }
         }
         true
@@ -84,14 +101,11 @@ fn has_ended(pid: Pid, session: Pid) -> bool {
 }
 
 /// The slow way, for a system that will not list its processes.
-fn try_every_pid(leaders: &BTreeMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) -> io::Result<()> {
-    // A sandbox that refuses this call would make every session look empty.
-    getsid(Some(Pid::this()))?;
+fn try_every_pid(leaders: &BTreeMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) {
     os::possible_pids(leaders)
         .map(Pid::from_raw)
         .filter(|&pid| getsid(Some(pid)).is_ok())
         .for_each(visit);
-    Ok(())
 }
 
 /// Every running process, by its session and by its parent.

@@ -1,6 +1,7 @@
 //! "Everything on the terminal": the processes that share the child's session id.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::sys::signal::{SIGKILL, killpg};
@@ -13,6 +14,7 @@ use crate::sys::ProcessInfo;
 
 /// A shell starts a pipeline's members one after another, so their pids follow the group's id.
 const NEARBY_PIDS: i32 = 32;
+const RECENTLY: Duration = Duration::from_millis(100);
 
 /// It borrows the unreaped leader, so its id cannot have been reused.
 pub struct Session<'leader>(&'leader Child);
@@ -36,7 +38,7 @@ impl<'leader> Session<'leader> {
 
     /// Scans for this session alone, and so waits for no other thread.
     pub fn members(&self) -> Result<Vec<Member>> {
-        Ok(Members::scan(&[self.0.as_leader()].into())?.of(self.id()).to_vec())
+        Ok(Members::scan(&[self.0.as_leader()].into())?.of(self.id())?.to_vec())
     }
 
     /// Signals the leader's group and `members`, each process once. Returns false if there are no
@@ -47,25 +49,30 @@ impl<'leader> Session<'leader> {
         // The leader's group takes one call, which no fork can outrun and which needs no scan.
         // SAFETY: takes no pointer. The id is positive, and reserved by the unreaped leader.
         unsafe { libc::killpg(own_group.as_raw(), signal) };
-        // The newest first: they are the likeliest to be about to fork and exit.
-        let refusals = members.iter().rev().filter(|member| {
-            let is_done = self.has_in_group(member.pid, own_group);
-            let signal = if is_done { 0 } else { signal };
-            os::signal_if(member.pid, signal, || self.has(member.pid)) == Err(Errno::EPERM)
-        });
-        refusals.count() < members.len()
+        let mut is_anyone_there = false;
+        for &Member { pid, .. } in members {
+            let signal = if self.has_in_group(pid, own_group) { 0 } else { signal };
+            is_anyone_there |= os::signal_if(pid, signal, || self.has(pid)) != Err(Errno::EPERM);
+        }
+        is_anyone_there
     }
 
     /// The last resort against jobs that fork faster than their members can be killed one by one.
     ///
-    /// Nothing reserves the id of a job's group. But to reuse it, a process outside the session
-    /// has to get it as its pid, and that is checked just before the signal.
+    /// Nothing reserves the id of a job's group. So a group is killed only while a member that we
+    /// know is still in it, or was so recently that the pids cannot have come round.
     pub fn kill_groups_of(&self, members: &[Member]) {
-        let groups: BTreeSet<Pid> = members.iter().filter_map(|member| member.group).collect();
-        // To `killpg`, 0 is our own group and 1 is every process.
-        for group in groups.into_iter().filter(|group| group.as_raw() > 1) {
-            if [Ok(self.id()), Err(Errno::ESRCH)].contains(&getsid(Some(group))) {
+        let mut killed = BTreeSet::new();
+        for member in members {
+            // To `killpg`, 0 is our own group and 1 is every process.
+            let Some(group) = member.group.filter(|group| group.as_raw() > 1) else { continue };
+            let is_unclaimed = || [Ok(self.id()), Err(Errno::ESRCH)].contains(&getsid(Some(group)));
+            if !killed.contains(&group)
+                && (self.has_in_group(member.pid, group)
+                    || (is_unclaimed() && member.seen_at.elapsed() < RECENTLY))
+            {
                 let _ = killpg(group, SIGKILL);
+                killed.insert(group);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Frees a child that cannot finish exiting because its terminal's output is stopped.
 //!
 //! On macOS an exiting session leader waits for its output to be read, and after Ctrl-S none can
-//! be. Not even SIGKILL ends that wait, and no event tells of it. So we probe, but only once a
-//! Ctrl-S or a signal has given us a reason: an idle terminal must not wake the host.
+//! be. Not even SIGKILL ends that wait, and no event tells of it. So we probe, but only from the
+//! first Ctrl-S or signal on, so that a terminal which has had neither never wakes the host.
 
 use std::convert::Infallible;
 use std::os::fd::{AsFd, OwnedFd};
@@ -34,11 +34,11 @@ impl StoppedOutput {
 
     pub fn note_input(&self, bytes: &[u8]) {
         if bytes.contains(&CTRL_S) {
-            self.note_signal();
+            self.suspect();
         }
     }
 
-    pub fn note_signal(&self) {
+    pub fn suspect(&self) {
         self.suspicion.notify_one();
     }
 

@@ -74,6 +74,10 @@ impl Child {
         }
     }
 
+    pub fn has_ended(&self) -> bool {
+        !self.process.is_running()
+    }
+
     pub fn signal(&self, signal: i32) -> Result<bool> {
         self.deliver(signal, self.process.is_running(), || self.kill())
     }

@@ -27,7 +27,6 @@ const ATTRIBUTES_WAIT: Duration = Duration::from_secs(3);
 pub struct Console {
     requests: Lock<Requests>,
     pub input: Arc<PipeWriter>,
-    pub has_output: AtomicBool,
     first_output_at: OnceLock<Instant>,
     /// An older console hangs, even in its close, until it is told where the cursor is.
     awaits_cursor: AtomicBool,
@@ -60,7 +59,6 @@ impl Console {
         Arc::new(Self {
             requests: Lock::new(Requests { console, ..Requests::default() }),
             input: Arc::new(input),
-            has_output: AtomicBool::new(false),
             first_output_at: OnceLock::new(),
             awaits_cursor: AtomicBool::new(spec.inherits_cursor),
             awaits_attributes: AtomicBool::new(spec.conpty_dll.is_some()),
@@ -120,7 +118,7 @@ impl Console {
     fn is_child_connecting(&self) -> bool {
         let is_held_back = self.awaits_attributes.load(Relaxed)
             && self.first_output_at.get().is_some_and(|asked| asked.elapsed() < ATTRIBUTES_WAIT);
-        is_held_back || !self.has_output.load(Relaxed)
+        is_held_back || self.first_output_at.get().is_none()
     }
 
     /// Sends a few bytes of our own, ahead of any queued input.

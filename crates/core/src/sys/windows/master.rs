@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use tokio::net::windows::named_pipe::NamedPipeServer;
 
@@ -35,14 +34,13 @@ impl Master {
 
     pub async fn readable(&self) {
         let _ = self.output.readable().await;
-        self.console.note_output();
     }
 
     /// Never called: see `UNREAD_ROOM`.
     pub fn stop_watching(&self) {}
 
     pub fn try_read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.output.try_read(buffer).inspect(|_| self.console.has_output.store(true, Relaxed))
+        self.output.try_read(buffer).inspect(|_| self.console.note_output())
     }
 
     /// Reads are overlapped, so finding the pipe empty costs no system call.

@@ -25,6 +25,7 @@ pub struct Strings {
 
 impl Strings {
     pub fn new(command: &Command) -> Result<Self> {
+        command.check_size()?;
         if command.argv0.is_some() {
             return Err(unsupported("argv0 or login"));
         }

@@ -26,6 +26,7 @@ pub struct Survivors {
     host: Option<Process>,
     job: Option<Arc<Job>>,
     programs: Vec<Arc<Process>>,
+    victim_pid: Option<u32>,
 }
 
 impl Survivors {
@@ -35,7 +36,8 @@ impl Survivors {
         job: Option<Arc<Job>>,
         victim: Option<Arc<Process>>,
     ) -> Self {
-        let mut survivors = Self { host, job, programs: victim.into_iter().collect() };
+        let victim_pid = victim.as_ref().map(|victim| victim.pid);
+        let mut survivors = Self { host, job, programs: victim.into_iter().collect(), victim_pid };
         // If this listing fails, a later one makes up for it.
         let _ = survivors.refresh();
         survivors
@@ -59,10 +61,15 @@ impl Survivors {
         }
     }
 
-    /// Forgets the programs that have exited, and adds those that are new on the console.
+    /// Forgets the programs that have exited or have left the console, and adds those that are new on the console.
     fn refresh(&mut self) -> Result<()> {
         self.programs.retain(|program| program.is_running());
         let (Some(host), Some(job)) = (&self.host, &self.job) else { return Ok(()) };
+        if host.is_running() {
+            self.programs.retain(|program| {
+                Some(program.pid) == self.victim_pid || program.console_host() == Some(host.pid)
+            });
+        }
         for member in job.members()? {
             let is_known = self.programs.iter().any(|program| program.pid == member.pid);
             if !is_known && member.console_host() == Some(host.pid) {

@@ -35,7 +35,7 @@ pub struct InputQueue {
     limit: usize,
     last_place: u64,
     is_piled_up: bool,
-    /// The screen's answers since the queue was last empty.
+    /// The screen's answers since the queue was last empty. They take no room from writes.
     answer_length: usize,
 }
 
@@ -60,7 +60,7 @@ impl InputQueue {
 
     /// The most that a write may hold.
     fn room(&self) -> usize {
-        self.limit.saturating_sub(self.waiting + self.unfilled)
+        self.limit.saturating_sub(self.waiting.saturating_sub(self.answer_length) + self.unfilled)
     }
 
     /// Whether writers should wait. Once true, it stays so until all has been written.
@@ -84,9 +84,6 @@ impl InputQueue {
 
     /// They are dropped if the child has left many unread: one that only asks must not fill memory.
     pub fn push_answers(&mut self, answers: Vec<u8>) {
-        if self.is_empty() {
-            self.answer_length = 0;
-        }
         if self.answer_length < MAX_ANSWER_LENGTH {
             self.answer_length += answers.len();
             let place = self.add_place(answers.len());
@@ -154,7 +151,9 @@ impl InputQueue {
             self.entries.pop_front();
             self.written = 0;
         }
-        self.is_piled_up &= self.waiting > 0;
+        if self.waiting == 0 {
+            (self.is_piled_up, self.answer_length) = (false, 0);
+        }
     }
 
     pub fn clear(&mut self) {

@@ -12,13 +12,11 @@ use tokio::sync::Mutex;
 use tokio::task::yield_now;
 use tokio::time::{Sleep, sleep_until, timeout, timeout_at};
 
-use super::pacing::{Next, Pacer, SHORT_READ_LENGTH, Wait};
+use super::pacing::{Next, Pacer, SHORT_READ_LENGTH, Wait, is_whole_echo};
 use crate::sys::{self, Child, Master};
 use crate::terminal::state::Shared;
 
 const READ_LENGTH: usize = 32 * 1024;
-/// A read this short, right after a keystroke, is taken for all of the echo.
-const ECHO_LENGTH: usize = 256;
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Floods pass through here one at a time, and yield before they leave. The runtime thus looks for
@@ -120,11 +118,7 @@ impl Reader {
     }
 
     async fn take_turn(&mut self, mut room: usize) {
-        let place = if self.pacer.is_flooding() && !crate::off("line") {
-            Some(FLOOD_TURN.lock().await)
-        } else {
-            None
-        };
+        let place = if self.pacer.is_flooding() { Some(FLOOD_TURN.lock().await) } else { None };
         let turn = self.pacer.turn(LAST_ECHO.get(), Instant::now());
         for _ in 0..turn.reads {
             let wanted = room.min(turn.read_length);
@@ -137,7 +131,7 @@ impl Reader {
                 }
             };
             if read.is_echo {
-                if read.count < wanted.min(ECHO_LENGTH) && !read.is_cut && !crate::off("assume") {
+                if is_whole_echo(read.count, wanted) && !read.is_cut {
                     self.master.assume_empty();
                 }
                 return self.deliver_echo();

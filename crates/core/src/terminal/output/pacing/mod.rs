@@ -16,15 +16,12 @@ use std::time::{Duration, Instant};
 
 pub use self::read_ahead::ReadAhead;
 pub use self::time_slices::TimeSlices;
-use crate::buffer_pool::CHUNK_LENGTH;
 
 /// How long output is gathered. tokio rounds up to the next millisecond, so it is 1 to 2 ms.
 /// Output that follows a delivery more closely than this continues a burst.
 const HOLD: Duration = Duration::from_millis(1);
 /// A burst of this many deliveries is a flood. An echo, a reply and a prompt stay below it.
 const FLOOD_DELIVERIES: u8 = 4;
-/// A flood is delivered before its time once this much has gathered.
-const MAX_HELD_LENGTH: usize = 8 * CHUNK_LENGTH;
 /// This many reads, for less output than the kernel could have held, make a flood a trickle.
 const TRICKLE_READS: u8 = 8;
 /// After this many timed reads, go back to waiting on the descriptor. If the kernel's buffer is
@@ -37,6 +34,13 @@ const TYPING_PAUSE: Duration = Duration::from_millis(500);
 /// or not, until a kernel worker has refilled it, which takes long on a busy machine.
 pub const SHORT_READ_LENGTH: usize = 2048;
 const READS_PER_TURN: usize = 16;
+const ECHO_LENGTH: usize = 256;
+
+/// Whether a read right after a keystroke is taken for all of its echo. That saves the read which
+/// would find nothing more. `wanted` is how much the read asked for.
+pub fn is_whole_echo(count: usize, wanted: usize) -> bool {
+    count < wanted.min(ECHO_LENGTH)
+}
 
 /// What the reader waits for before it reads again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,16 +111,10 @@ impl Pacer {
     pub fn turn(&self, last_echo: Option<Instant>, now: Instant) -> Turn {
         if !self.is_flooding() {
             Turn { reads: 1, read_length: usize::MAX }
-        } else if last_echo.is_some_and(|echo| now - echo < TYPING_PAUSE) && !crate::off("typing") {
-            Turn {
-                reads: 1,
-                read_length: if crate::off("short") { usize::MAX } else { SHORT_READ_LENGTH },
-            }
+        } else if last_echo.is_some_and(|echo| now - echo < TYPING_PAUSE) {
+            Turn { reads: 1, read_length: SHORT_READ_LENGTH }
         } else {
-            Turn {
-                reads: if crate::off("long") { 1 } else { READS_PER_TURN },
-                read_length: usize::MAX,
-            }
+            Turn { reads: READS_PER_TURN, read_length: usize::MAX }
         }
     }
 
@@ -132,7 +130,7 @@ impl Pacer {
             }
         };
         let (reads, length) = (reads.saturating_add(1), length + count);
-        if self.is_flooding() && room > 0 && (length < MAX_HELD_LENGTH || crate::off("held")) {
+        if self.is_flooding() && room > 0 {
             self.mode = Mode::Holding { until, reads, length };
             return Next::Hold;
         }
@@ -148,8 +146,7 @@ impl Pacer {
 
     pub fn hold_ended(&mut self, room: usize, now: Instant) {
         let is_trickle = matches!(self.mode, Mode::Holding { reads, length, .. }
-            if reads >= TRICKLE_READS && length < self.kernel_room)
-            && !crate::off("trickle");
+            if reads >= TRICKLE_READS && length < self.kernel_room);
         self.trickle_for(if is_trickle { TRICKLE_ROUNDS } else { 0 }, room, now);
     }
 

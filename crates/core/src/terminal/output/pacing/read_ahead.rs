@@ -26,7 +26,7 @@ impl ReadAhead {
 
     pub fn after_take(&mut self, length: usize, busy_at: Option<Instant>, now: Instant) {
         self.taken_since_pause = self.taken_since_pause.saturating_add(length);
-        self.calm_for = busy_at.map(|busy_at| now - busy_at).filter(|_| !crate::off("busy"));
+        self.calm_for = busy_at.map(|busy_at| now - busy_at);
     }
 
     pub fn after_pause(&mut self) {

@@ -48,9 +48,8 @@ fn later_reads_do_not_move_the_end_of_a_hold() {
 fn a_flood_is_delivered_early_when_there_is_no_room_for_more() {
     let now = Instant::now();
     let mut pacer = flooding(KERNEL_ROOM, now);
+    assert_eq!(pacer.after_read(1, 1, now), Next::Hold);
     assert_eq!(pacer.after_read(1, 0, now), Next::Deliver);
-    assert_eq!(pacer.after_read(MAX_HELD_LENGTH - 1, ROOM, now), Next::Hold);
-    assert_eq!(pacer.after_read(1, ROOM, now), Next::Deliver);
 }
 
 #[test]
@@ -97,4 +96,9 @@ fn a_steady_trickle_is_watched_again_now_and_then() {
         pacer.collected(100, ROOM, now);
     }
     assert_eq!(pacer.wait(), Wait::Output);
+}
+
+#[test]
+fn a_read_that_was_long_or_filled_its_buffer_is_not_all_of_an_echo() {
+    assert!(is_whole_echo(1, ROOM) && !is_whole_echo(ECHO_LENGTH, ROOM) && !is_whole_echo(1, 1));
 }
