@@ -83,8 +83,8 @@ impl bell::Owner for Shared {
     fn after_answer(&self, ring: usize) {
         let mut is_slice_over = false;
         self.update(|queue| {
-            is_slice_over =
-                ring == queue.newest_ring && queue.slices.answer_ends_slice(Instant::now());
+            is_slice_over = ring == queue.newest_ring
+                && queue.slices.answer_ends_slice(!queue.waiting.is_empty(), Instant::now());
         });
         if is_slice_over {
             self.bell.ring(SLICE_OVER);

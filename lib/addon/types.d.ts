@@ -8,9 +8,9 @@ export declare class Doorbell {
   constructor();
   /**
    * Has rings call `onRing`, in the async context of this call, in place of any earlier function.
-   * `news` is null if there turned out to be none.
+   * Data comes as a bare `chunk`. With neither, there turned out to be no news.
    */
-  connect(onRing: (id: number, news: News | null) => void): void;
+  connect(onRing: (id: number, news?: News, chunk?: string | Buffer) => void): void;
   /** Lets go of the function, and of all that it keeps alive. */
   disconnect(): void;
   /** After `sliceOver`, once the event loop has gone round. */
@@ -88,8 +88,9 @@ export declare class Terminal {
   rows(): number;
   /** Throws if a write of so many bytes would be refused. */
   checkInputRoom(length: number): void;
+  writeText(text: string): boolean;
   /** Writes the slices as one piece of UTF-8. */
-  writeText(slices: Array<string>): boolean;
+  writeSlices(slices: Array<string>): boolean;
   paste(slices: Array<string>): boolean;
   press(keys: Array<string>): boolean;
   screen(): Screen | null;

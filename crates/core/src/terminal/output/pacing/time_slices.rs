@@ -5,7 +5,11 @@
 
 use std::time::{Duration, Instant};
 
+/// For events that are taken back to back.
 const TIME_SLICE: Duration = Duration::from_millis(2);
+/// With gaps between them, the loop has nearly always gone round by itself. But a gap may also have
+/// been spent on a listener's promises, so it is still made to now and then.
+const TIME_SLICE_WITH_GAPS: Duration = Duration::from_millis(10);
 /// A wait this long for the thread shows that it is busy with work other than taking events.
 const LATE: Duration = Duration::from_millis(5);
 
@@ -22,6 +26,8 @@ pub struct TimeSlices {
     bell: Bell,
     /// The first answer since the loop was last known to go round.
     slice_began: Option<Instant>,
+    /// The first answer since the last gap.
+    run_began: Option<Instant>,
     busy_at: Option<Instant>,
 }
 
@@ -38,20 +44,25 @@ impl TimeSlices {
     /// Returns when the thread was last found busy.
     pub fn answer_begins(&mut self, now: Instant) -> Option<Instant> {
         self.slice_began.get_or_insert(now);
+        self.run_began.get_or_insert(now);
         self.note_lateness(now);
         self.busy_at
     }
 
     /// Returns whether the slice is over. If so, there is no ring until `loop_went_round`.
-    pub fn answer_ends_slice(&mut self, now: Instant) -> bool {
-        let is_over = self.slice_began.is_some_and(|began| now - began > TIME_SLICE);
+    pub fn answer_ends_slice(&mut self, is_more_waiting: bool, now: Instant) -> bool {
+        let has_lasted =
+            |began: Option<Instant>, limit| began.is_some_and(|began| now - began > limit);
+        let is_over = has_lasted(self.run_began, TIME_SLICE)
+            || has_lasted(self.slice_began, TIME_SLICE_WITH_GAPS);
+        self.run_began.take_if(|_| !is_more_waiting);
         self.bell = if is_over { Bell::WaitingSince(now) } else { Bell::Ready };
         is_over
     }
 
     pub fn loop_went_round(&mut self, now: Instant) {
         self.note_lateness(now);
-        (self.bell, self.slice_began) = (Bell::Ready, None);
+        (self.bell, self.slice_began, self.run_began) = (Bell::Ready, None, None);
     }
 
     /// The last ring may never be answered.
@@ -76,11 +87,21 @@ mod tests {
         for end in [now + TIME_SLICE, now + 2 * TIME_SLICE] {
             assert!(slices.should_ring(now) && !slices.should_ring(now));
             slices.answer_begins(now);
-            assert_eq!(slices.answer_ends_slice(end), end > now + TIME_SLICE);
+            assert_eq!(slices.answer_ends_slice(true, end), end > now + TIME_SLICE);
         }
         assert!(!slices.should_ring(now + 2 * TIME_SLICE));
         slices.loop_went_round(now + 2 * TIME_SLICE);
         assert!(slices.should_ring(now + 2 * TIME_SLICE));
+    }
+
+    #[test]
+    fn gaps_make_a_slice_longer_but_not_endless() {
+        let (mut slices, start) = (TimeSlices::default(), Instant::now());
+        let first_to_end = (0..).map(Duration::from_millis).find(|&time| {
+            slices.answer_begins(start + time);
+            slices.answer_ends_slice(false, start + time)
+        });
+        assert_eq!(first_to_end, Some(TIME_SLICE_WITH_GAPS + Duration::from_millis(1)));
     }
 
     #[test]
@@ -89,11 +110,11 @@ mod tests {
         let [later, latest] = [start + 10 * LATE, start + 20 * LATE];
         slices.should_ring(start);
         slices.answer_begins(start);
-        slices.answer_ends_slice(later);
+        slices.answer_ends_slice(true, later);
         slices.loop_went_round(later);
         slices.should_ring(later);
         assert_eq!(slices.answer_begins(later), None);
-        slices.answer_ends_slice(later);
+        slices.answer_ends_slice(true, later);
         slices.should_ring(later);
         assert_eq!(slices.answer_begins(latest), Some(latest));
     }
