@@ -3,14 +3,14 @@
 
 /** @template T */
 class EventEmitter2 {
-  /** @type {readonly { listener: (value: T) => unknown }[]} */
-  #entries = [];
+  /** @type {Set<{ listener: (value: T) => unknown }>} */
+  #entries = new Set();
 
   /** @type {import('../index').IEvent<T>} */
   event = (listener) => {
     const entry = { listener };
-    this.#entries = [...this.#entries, entry];
-    return { dispose: () => void (this.#entries = this.#entries.filter((other) => other !== entry)) };
+    this.#entries.add(entry);
+    return { dispose: () => void this.#entries.delete(entry) };
   };
 
   /**
@@ -18,7 +18,7 @@ class EventEmitter2 {
    * @param {T} value
    */
   fire(value) {
-    for (const { listener } of this.#entries) listener(value);
+    for (const { listener } of [...this.#entries]) listener(value);
   }
 }
 

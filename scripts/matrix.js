@@ -8,7 +8,7 @@ const { build } = require('./build');
 const { crossBuild } = require('./lib/cross');
 const { arm64Node, muslNode, wineNode } = require('./lib/runtimes');
 const { chosen, ensureDependencies, exec, main, root } = require('./lib/shell');
-const { runSuite, testFiles } = require('./lib/suite');
+const { TEST_FLAGS, runSuite, testFiles } = require('./lib/suite');
 const { fromApt, fromNpm } = require('./lib/tools');
 const { cargoTestUnderWine } = require('./lib/wine');
 const { buildForSimulatedXnu } = require('./lib/xnu');
@@ -16,7 +16,6 @@ const { buildForSimulatedXnu } = require('./lib/xnu');
 /** @typedef {Parameters<typeof crossBuild>[0]} Target */
 
 const UNIX_SUITE = ['portable', 'unix'];
-const TEST_FLAGS = ['--test', '--test-reporter=spec'];
 /** Debian's gVisor has no foreground groups, Ctrl-C or SIGWINCH, which the other files rely on. */
 const GVISOR_FILES = ['run', 'ending', 'redirects'].map((name) => `__test__/unix/${name}.test.js`);
 const SMOKE_TEST = '__test__/support/smoke.js';

@@ -61,7 +61,7 @@ test('removeListener removes the newest of equal listeners', async () => {
 // With a cost that grew by the square, this would take hours.
 test('300,000 listeners can be added, removed and called', () => {
   const body = async (pty, count) => {
-    const terminal = pty.spawn('printf', ['a']);
+    const terminal = pty.spawn('printf', ['a'], { ackWindow: { high: 1, low: 0 } });
     let calls = 0;
     const listeners = Array.from({ length: count }, () => () => calls++);
     listeners.map((listener) => terminal.onData(listener)).forEach((one) => one.dispose());

@@ -33,6 +33,7 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
   const settings = {
     fallbackTitle: check.isWindows ? name : file,
     encoding,
+    hasAckWindow: terminal.ackWindow !== undefined,
     hasScreen: terminal.screen !== undefined,
     handleFlowControl: Boolean(options.handleFlowControl),
     flowControlPause: options.flowControlPause || '\x13',

@@ -32,7 +32,7 @@ class Views {
     const { terminal, encoding, exitEvent } = this.#terminalEvents;
     const argument = describeView(options, encoding);
     const subscriber = callAddon(() => this.#screen.view(argument));
-    const events = new TerminalEvents({ terminal, subscriber }, encoding);
+    const events = new TerminalEvents({ terminal, subscriber }, { encoding });
     // While the child lives, it is for the terminal to keep the event loop alive or not.
     events.setKeepsAlive(exitEvent !== undefined);
     events.subscribe('data', listener);

@@ -11,6 +11,7 @@ const check = require('../options/check');
 const { ChunkDecoder } = require('./chunk-decoder');
 const { toPtyExitEvent } = require('./exit-event');
 const { Listeners } = require('./listeners');
+const { Readers } = require('./readers');
 
 /** @import { ExitEvent } from '../../index' */
 /** @import { ExitValue, News, Spawned } from '../addon/types' */
@@ -33,10 +34,7 @@ class TerminalEvents {
   #decoder;
   /** @type {Promise<ExitEvent> | undefined} */
   #exited;
-  /**
-   * The data listeners that show their chunks to the app, which can thus acknowledge them.
-   * @type {Set<object> | undefined}
-   */
+  /** @type {Readers | undefined} The data listeners whose chunks the app sees. Only a window needs them. */
   #readers;
   #lastPauser = APP;
   #hasListened = false;
@@ -44,13 +42,14 @@ class TerminalEvents {
 
   /**
    * @param {Spawned} spawned
-   * @param {BufferEncoding | null} encoding
+   * @param {{ encoding: BufferEncoding | null, hasAckWindow?: boolean }} settings
    */
-  constructor({ terminal, subscriber }, encoding) {
+  constructor({ terminal, subscriber }, { encoding, hasAckWindow }) {
     // The dispatcher keeps this object, and so the terminal, which would hang up if it were collected.
     this.terminal = terminal;
     this.subscriber = subscriber;
     this.#decoder = new ChunkDecoder(subscriber, encoding);
+    if (hasAckWindow) this.#readers = new Readers(subscriber);
     this.#context = dispatcher.register(this.#id, this);
     subscriber.announceTo(dispatcher.doorbell, this.#id);
     // Reactive state stores leave sealed objects alone. A proxy would break the private fields.
@@ -167,12 +166,10 @@ class TerminalEvents {
 
   /**
    * @param {boolean} isReader
-   * @returns {() => void} What to do when it is removed.
+   * @returns {(() => void) | undefined} What to do when it is removed.
    */
   #addDataListener(isReader) {
-    const [reader, readers] = [{}, (this.#readers ??= new Set())];
-    if (isReader) readers.add(reader);
-    this.subscriber.expectAcks(readers.size > 0);
+    const onRemove = isReader ? this.#readers?.add() : undefined;
     if (!this.#hasListened) {
       this.#hasListened = true;
       this.subscriber.listen();
@@ -180,12 +177,7 @@ class TerminalEvents {
       if (this.exitEvent) this.#exited = undefined;
       this.#replayIfExited();
     }
-    return () => {
-      // The others came later, so they may never have seen what the oldest leaves unacknowledged.
-      if (readers.values().next().value === reader) this.subscriber.acknowledge(Infinity);
-      readers.delete(reader);
-      this.subscriber.expectAcks(readers.size > 0);
-    };
+    return onRemove;
   }
 
   /** @param {string | Buffer} chunk */

@@ -30,7 +30,7 @@ class Pty extends SocketMembers {
   constructor(file, args, options) {
     const { spawned, settings } = file instanceof Launched ? file : launch(file, args, options);
     super();
-    this._output = new TerminalEvents(spawned, settings.encoding);
+    this._output = new TerminalEvents(spawned, settings);
     const screen = settings.hasScreen && spawned.terminal.screen();
     this._screen = screen ? new (require('../screen/screen').Screen)(screen, this._output) : undefined;
     this._pid = spawned.terminal.pid();

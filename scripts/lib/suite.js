@@ -1,8 +1,13 @@
 'use strict';
 
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
 const { exec, root } = require('./shell');
+
+/** Node would leave one core free, and so on two would run one file at a time. Most tests only wait. */
+const CONCURRENCY = Math.max(2, os.availableParallelism() - 1);
+const TEST_FLAGS = ['--test', '--test-reporter=spec', `--test-concurrency=${CONCURRENCY}`];
 
 /** @param {string[]} folders Folders of `__test__`. */
 const testFiles = (folders) =>
@@ -18,8 +23,7 @@ const testFiles = (folders) =>
  * @param {Record<string, string>} [env]
  */
 function runSuite(folders, env) {
-  const args = ['--test', '--test-reporter=spec', ...testFiles(folders)];
-  exec(process.execPath, args, { env: { ...process.env, ...env } });
+  exec(process.execPath, [...TEST_FLAGS, ...testFiles(folders)], { env: { ...process.env, ...env } });
 }
 
-module.exports = { testFiles, runSuite };
+module.exports = { TEST_FLAGS, testFiles, runSuite };

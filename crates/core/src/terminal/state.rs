@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use tokio::task::AbortHandle;
 
 use super::input::{self, InputQueue};
-use super::output::{Event, Events, OutputQueue, Subscriptions};
+use super::output::{Affected, Event, Events, OutputQueue, Subscriptions};
 use super::screen::{Emulator, snapshot_for_view};
 use crate::lock::Lock;
 use crate::sys::{Child, Master, Size};
@@ -48,16 +48,25 @@ impl Shared {
 
     /// Changes the state, and then wakes whoever was waiting for that change.
     pub fn update<T>(self: &Arc<Self>, change: impl FnOnce(&mut State) -> T) -> T {
+        self.update_for(Affected::All, change)
+    }
+
+    /// With many subscribers, looking at all of them after each one's take would cost their square.
+    pub fn update_for<T>(
+        self: &Arc<Self>,
+        affected: Affected,
+        change: impl FnOnce(&mut State) -> T,
+    ) -> T {
         let mut state = self.state.lock();
         let result = change(&mut state);
         if let Some(emulator) = &self.emulator {
-            let answers = state.subscriptions.take_answers();
+            let answers = state.subscriptions.take_answers(affected);
             if emulator.answers {
                 input::queue_answers(self, &mut state, answers);
             }
         }
         let is_input_empty = state.input.is_empty();
-        let ready = state.subscriptions.newly_ready(is_input_empty);
+        let ready = state.subscriptions.newly_ready(affected, is_input_empty);
         let has_news_for_reader = state.take_news_for_reader();
         drop(state);
         if has_news_for_reader {
@@ -82,7 +91,9 @@ impl Shared {
             });
             redrawn.unwrap_or_else(|_| redraw(None));
         }
-        self.update(|state| state.subscriptions.take(id, state.input.is_empty(), busy_at))
+        self.update_for(Affected::One(id), |state| {
+            state.subscriptions.take(id, state.input.is_empty(), busy_at)
+        })
     }
 
     /// Closes our side of the terminal, upon which the OS hangs up on the child.
@@ -132,7 +143,7 @@ impl State {
     }
 
     fn take_news_for_reader(&mut self) -> bool {
-        let has_room = self.reader_needs_room && self.subscriptions.room() > 0;
+        let has_room = self.reader_needs_room && self.subscriptions.has_room();
         self.reader_needs_room &= !has_room;
         has_room || (self.expects_echo && mem::take(&mut self.is_reader_on_timer))
     }

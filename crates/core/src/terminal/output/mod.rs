@@ -16,5 +16,5 @@ pub use self::queue::OutputQueue;
 pub use self::screen_watch::ScreenInterest;
 pub use self::subscriber::{Events, Subscriber};
 pub use self::subscription::{Announce, Delivery, Event};
-pub use self::subscriptions::Subscriptions;
+pub use self::subscriptions::{Affected, Subscriptions};
 pub use self::view::{Lag, ViewOptions};

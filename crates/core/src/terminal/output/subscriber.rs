@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::screen_watch::ScreenInterest;
 use super::subscription::{Announce, Event, Subscription};
-use super::subscriptions::Subscriptions;
+use super::subscriptions::{Affected, Subscriptions};
 use crate::terminal::state::Shared;
 
 /// Dropping it leaves.
@@ -35,7 +35,7 @@ impl Subscriber {
         shared: &Arc<Shared>,
         add: impl FnOnce(&mut Subscriptions) -> u64,
     ) -> Self {
-        let id = shared.update(|state| add(&mut state.subscriptions));
+        let id = add(&mut shared.state.lock().subscriptions);
         Self { shared: Arc::clone(shared), id }
     }
 
@@ -101,11 +101,18 @@ impl Subscriber {
 
     /// Frees the queue, which thus no longer holds the child back. Every later call does nothing.
     pub fn leave(&self) {
-        drop(self.shared.update(|state| state.subscriptions.remove(self.id)));
+        drop(
+            self.shared
+                .update_for(Affected::One(self.id), |state| state.subscriptions.remove(self.id)),
+        );
     }
 
     fn change<T: Default>(&self, change: impl FnOnce(&mut Subscription) -> T) -> T {
-        self.shared.update(|state| state.subscriptions.get(self.id).map(change)).unwrap_or_default()
+        self.shared
+            .update_for(Affected::One(self.id), |state| {
+                state.subscriptions.get(self.id).map(change)
+            })
+            .unwrap_or_default()
     }
 }
 

@@ -1,6 +1,7 @@
 //! All who get a terminal's output.
 
 use std::mem;
+use std::ops::Range;
 use std::time::Instant;
 
 use super::queue::OutputQueue;
@@ -10,6 +11,13 @@ use super::view::{View, ViewOptions};
 use crate::process::Exit;
 use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
+
+/// Whom a change may have given something to take.
+#[derive(Clone, Copy)]
+pub enum Affected {
+    All,
+    One(u64),
+}
 
 #[derive(Default)]
 pub struct Subscriptions {
@@ -61,6 +69,18 @@ impl Subscriptions {
         self.all.binary_search_by_key(&id, |one| one.id).ok()
     }
 
+    fn range(&self, affected: Affected) -> Range<usize> {
+        match affected {
+            Affected::All => 0..self.all.len(),
+            Affected::One(id) => self.position(id).map_or(0..0, |at| at..at + 1),
+        }
+    }
+
+    /// Newest first, because subscribers are served oldest first: this then stops at once.
+    pub fn has_room(&self) -> bool {
+        self.all.iter().rev().all(|one| one.room() > 0)
+    }
+
     /// How much more may be read before the child has to wait for the slowest subscriber.
     pub fn room(&self) -> usize {
         self.all.iter().map(Subscription::room).min().unwrap_or(usize::MAX)
@@ -91,8 +111,9 @@ impl Subscriptions {
     }
 
     /// The screen's answers that are for the child, in the order of the queries.
-    pub fn take_answers(&mut self) -> Vec<u8> {
-        self.answers.extend(self.all.iter_mut().flat_map(Subscription::skip_if_needed));
+    pub fn take_answers(&mut self, affected: Affected) -> Vec<u8> {
+        let range = self.range(affected);
+        self.answers.extend(self.all[range].iter_mut().flat_map(Subscription::skip_if_needed));
         mem::take(&mut self.answers)
     }
 
@@ -137,9 +158,14 @@ impl Subscriptions {
     }
 
     /// Those who have an event to take, and have not been told so.
-    pub fn newly_ready(&mut self, is_input_empty: bool) -> Vec<(u64, Announce)> {
+    pub fn newly_ready(
+        &mut self,
+        affected: Affected,
+        is_input_empty: bool,
+    ) -> Vec<(u64, Announce)> {
+        let range = self.range(affected);
         let circumstances = Circumstances { is_input_empty, exit: self.exit.as_ref() };
-        let unannounced = self.all.iter_mut().filter(|one| !one.is_announced);
+        let unannounced = self.all[range].iter_mut().filter(|one| !one.is_announced);
         unannounced
             .filter(|one| one.due(circumstances).is_some())
             .filter_map(|one| {
