@@ -52,9 +52,14 @@ const STAGES = {
       '--errors-for-leak-kinds=definite',
       '--child-silent-after-fork=yes',
     ];
-    exec('valgrind', [...checks, executable, '--quiet'], {
-      env: { ...process.env, RUST_BACKTRACE: '0', PROPTEST_CASES: values.short ? '8' : '256' },
-    });
+    // That test of the guard page gives the kernel a bad address on purpose.
+    exec(
+      'valgrind',
+      [...checks, executable, '--quiet', '--skip', 'the_byte_below_the_stack_is_out_of_bounds'],
+      {
+        env: { ...process.env, RUST_BACKTRACE: '0', PROPTEST_CASES: values.short ? '8' : '256' },
+      },
+    );
   },
 };
 
