@@ -9,10 +9,12 @@
 
 mod arguments;
 mod bell;
+mod command_argument;
 mod doorbell;
 mod environment;
 mod input;
 mod job;
+mod process_values;
 mod raw;
 mod run;
 mod run_output;

@@ -6,7 +6,8 @@ use ferropty_core::terminal::unmanaged::{self, Launched};
 use napi::Env;
 use napi_derive::napi;
 
-use crate::arguments::{CommandArgument, TerminalArgument};
+use crate::arguments::TerminalArgument;
+use crate::command_argument::CommandArgument;
 use crate::doorbell::Doorbell;
 use crate::job::Job;
 use crate::values::{ExitValue, OrThrow};

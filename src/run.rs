@@ -9,7 +9,8 @@ use napi::Env;
 use napi::bindgen_prelude::{ClassInstance, Unknown};
 use napi_derive::napi;
 
-use crate::arguments::{CommandArgument, TerminalArgument, duration};
+use crate::arguments::{TerminalArgument, duration};
+use crate::command_argument::CommandArgument;
 use crate::doorbell::Doorbell;
 use crate::job::Job;
 use crate::run_output::{OutputValue, output_value};

@@ -10,13 +10,15 @@ use ferropty_core::terminal::{InputKind, Modes, Size, Subscriber, Terminal};
 use napi::{Env, JsString};
 use napi_derive::napi;
 
-use crate::arguments::{CommandArgument, SpawnArgument, TargetArgument, duration};
+use crate::arguments::{SpawnArgument, TargetArgument, duration};
+use crate::command_argument::CommandArgument;
 use crate::doorbell::Doorbell;
 use crate::input;
 use crate::job::Job;
+use crate::process_values::{PortValue, ProcessValue};
 use crate::screen::ScreenObject;
 use crate::subscriber::SubscriberObject;
-use crate::values::{ModesValue, OrThrow, PortValue, ProcessValue};
+use crate::values::{ModesValue, OrThrow};
 
 #[napi(js_name = "Terminal")]
 pub struct TerminalObject {
