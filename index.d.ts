@@ -460,6 +460,121 @@ export interface View {
   dispose(): void;
 }
 
+// Persistent terminals
+
+/**
+ * The terminals of `name`, which outlive this process. It starts nothing and touches no file.
+ * @param name Such as the app's. Like an id, it is any string of 1 to 200 characters.
+ */
+export function persistent(name: string, options?: PersistentOptions): PersistentTerminals;
+
+export interface PersistentOptions {
+  /** Where the sockets and records are kept. It must be this user's alone. Default: in the user's state folder. */
+  dir?: string;
+  /** A copy of `ferropty-holder` to run where it is, in place of the package's. */
+  holderPath?: string;
+}
+
+/** If a holder does not answer, `spawn`, `attach` and `remove` reject with `ERR_PTY_TIMEOUT`. */
+export interface PersistentTerminals {
+  /**
+   * Like {@link spawnAsync}, in a holder process. Its data is the output from the first byte.
+   * Rejects with `ERR_PTY_EXISTS` if `id` is running. An exited or lost terminal is replaced.
+   */
+  spawn<Options extends PersistentSpawnOptions>(
+    id: string,
+    file?: string,
+    args?: readonly string[] | string,
+    options?: Options & PersistentSpawnOptions,
+  ): Promise<PersistentPtyFor<Options>>;
+  /**
+   * Its data is a snapshot for its `cols` and `rows`, and then live output or the exit.
+   * Rejects with `ERR_PTY_NOT_FOUND` if `id` is unknown or lost.
+   */
+  attach<Options extends AttachOptions>(
+    id: string,
+    options?: Options & AttachOptions,
+  ): Promise<PersistentPtyFor<Options>>;
+  /** Oldest first. */
+  list(): Promise<PersistentEntry[]>;
+  /**
+   * Terminates it if it runs, and forgets it.
+   * @returns `false` if there was no such terminal.
+   */
+  remove(id: string, options?: TerminateOptions): Promise<boolean>;
+}
+
+type PersistentPtyFor<Options> = Options extends { screen: true | ScreenOptions }
+  ? PersistentPty & PtyWithScreen
+  : PersistentPty;
+
+/** Each client is a view of the holder's screen. `screen` gives it a copy of its own to read. */
+export interface AttachOptions
+  extends
+    ViewOptions,
+    Pick<
+      SpawnOptions,
+      | 'encoding'
+      | 'screen'
+      | 'backlog'
+      | 'maxPendingInput'
+      | 'handleFlowControl'
+      | 'flowControlPause'
+      | 'flowControlResume'
+    > {}
+
+export interface PersistentSpawnOptions extends SpawnOptions, ViewOptions {
+  /** Rows of history in the holder, up to 100,000. Default: `screen.scrollback`, else 1000. */
+  scrollback?: number;
+  /** Anything that JSON can hold in 64 KiB. It is stored on disk, and `list` gives it back. */
+  meta?: unknown;
+  /** Terminates it once it has had no client for so long. Default: never. */
+  expireAfterMs?: number;
+}
+
+/** A `readOnly` client that writes, resizes or signals gets `ERR_PTY_NOT_ALLOWED`. */
+export interface PersistentPty extends Pty {
+  /** As it was given. */
+  readonly id: string;
+  /** The process that keeps the terminal. */
+  readonly holderPid: number;
+  /** Any client's resize, between the output for the old size and that for the new one. */
+  readonly onResize: IEvent<{ cols: number; rows: number }>;
+  /**
+   * Lets go of the terminal, whose child lives on. No event comes any more, and waits reject with
+   * `ERR_PTY_DETACHED`. Resolves once the holder has all that was written.
+   */
+  detach(): Promise<void>;
+}
+
+/** Of a damaged record only `id` and `state` are known, and the rest is 0 or empty. */
+export interface PersistentEntry {
+  /** As it was given. */
+  id: string;
+  /** `'lost'` if its holder was killed, the machine restarted, or its record is damaged. */
+  state: 'running' | 'exited' | 'lost';
+  /** The child's. Unless it is running, the number may be another process's by now. */
+  pid: number;
+  /** The program, as it was given. */
+  file: string;
+  /** The width. */
+  cols: number;
+  /** The height. */
+  rows: number;
+  /** As the program set it, or empty. */
+  title: string;
+  /** What the program last reported by OSC 7, else the foreground job's directory, else the one at launch. */
+  cwd: string | undefined;
+  /** How many are attached. */
+  clients: number;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+  /** As it was given, by way of JSON. */
+  meta: any;
+  /** If it has exited. */
+  exit?: ExitEvent;
+}
+
 // The guarded handle
 
 /** Guards any terminal shaped like an {@link IPty}. It keeps neither `options` nor `env`. */

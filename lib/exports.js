@@ -32,6 +32,14 @@ function createHandle(options) {
   return new (require('./handle/handle').Handle)(options);
 }
 
+/**
+ * @param {string} name
+ * @param {api.PersistentOptions} [options]
+ */
+function persistent(name, options) {
+  return new (require('./persistent/terminals').PersistentTerminals)(name, options);
+}
+
 /** @param {RunArguments} given */
 function run(...given) {
   return require('./run/run').run(...given);
@@ -58,6 +66,7 @@ module.exports = {
     spawnAsync,
     open,
     createHandle,
+    persistent,
     run,
     runSync,
     native: process.platform === 'win32' ? null : native,

@@ -60,9 +60,9 @@ impl From<AckWindowArgument> for AckWindow {
     }
 }
 
+/// What the app's end of a terminal is like, whether it starts the child or attaches to it.
 #[napi(object, object_to_js = false)]
-pub struct SpawnArgument {
-    pub spec: TerminalArgument,
+pub struct ClientArgument {
     pub is_text: bool,
     pub backlog_bytes: f64,
     pub overflow: OverflowArgument,
@@ -72,14 +72,13 @@ pub struct SpawnArgument {
 }
 
 /// The casts saturate, which is how `Infinity` comes to mean no limit.
-impl From<SpawnArgument> for Options {
-    fn from(argument: SpawnArgument) -> Self {
+impl From<ClientArgument> for Options {
+    fn from(argument: ClientArgument) -> Self {
         let overflow = match argument.overflow {
             OverflowArgument::DropOldest => Overflow::DropOldest,
             OverflowArgument::Block => Overflow::Block,
         };
         Self {
-            spec: argument.spec.into(),
             max_pending_input: argument.max_pending_input as usize,
             screen: argument.screen.map(Into::into),
             delivery: Delivery {
@@ -87,7 +86,20 @@ impl From<SpawnArgument> for Options {
                 backlog: Some(Backlog { bytes: argument.backlog_bytes as usize, overflow }),
                 ack_window: argument.ack_window.map(AckWindow::from),
             },
+            ..Self::default()
         }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct SpawnArgument {
+    pub spec: TerminalArgument,
+    pub client: ClientArgument,
+}
+
+impl From<SpawnArgument> for Options {
+    fn from(SpawnArgument { spec, client }: SpawnArgument) -> Self {
+        Self { spec: spec.into(), ..client.into() }
     }
 }
 

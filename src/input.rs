@@ -4,23 +4,24 @@
 //! it is copied. It is then copied in slices: the child can read the first while the others are still
 //! on their way, and each is freed once it has been read.
 
+use ferropty_core::terminal::InputKind;
 use ferropty_core::terminal::screen::{Paste, encode_key};
-use ferropty_core::terminal::{InputKind, Terminal, Write};
 use ferropty_core::{Error, Result};
 use napi::sys::napi_get_value_string_utf8;
 use napi::{Env, JsString, JsValue, check_status};
 
+use crate::backend::{Backend, Write, on_either};
 use crate::values::OrThrow;
 
 const SLICE_LENGTH: usize = 512 * 1024;
 const MAX_BYTES_PER_UNIT: usize = 3;
-/// Anything longer is taken for a paste.
-const MAX_TYPED_LENGTH: usize = 1024;
 
-pub fn write_bytes(terminal: &Terminal, bytes: &[u8]) -> Result<bool> {
+pub fn write_bytes(terminal: &Backend, bytes: &[u8]) -> Result<bool> {
     let slices = bytes.chunks(SLICE_LENGTH);
     let lengths: Vec<_> = slices.clone().map(<[u8]>::len).collect();
-    let Some((mut write, buffers)) = begin(terminal, &lengths, 0, kind_of(bytes.len()))? else {
+    let Some((mut write, buffers)) =
+        begin(terminal, &lengths, 0, InputKind::of_length(bytes.len()))?
+    else {
         return Ok(false);
     };
     for (slice, mut buffer) in slices.zip(buffers) {
@@ -33,13 +34,14 @@ pub fn write_bytes(terminal: &Terminal, bytes: &[u8]) -> Result<bool> {
 /// JavaScript does the slicing, since Node-API can copy only from the start of a string.
 pub fn write_text(
     env: &Env,
-    terminal: &Terminal,
+    terminal: &Backend,
     slices: &[JsString<'_>],
     mut paste: Option<Paste>,
 ) -> napi::Result<bool> {
     let [opening, closing] = paste.as_ref().map_or([&[][..]; 2], Paste::brackets);
     let units = slices.iter().map(JsString::utf16_len).collect::<napi::Result<Vec<_>>>()?;
-    let kind = if paste.is_some() { InputKind::Paste } else { kind_of(units.iter().sum()) };
+    let kind =
+        if paste.is_some() { InputKind::Paste } else { InputKind::of_length(units.iter().sum()) };
     let begin =
         |lengths: Vec<usize>| begin(terminal, &lengths, opening.len() + closing.len(), kind);
     // Counting the bytes would double the cost of a paste, so it is done only if the worst case
@@ -68,22 +70,22 @@ pub fn write_text(
 }
 
 /// An unknown name stops them all.
-pub fn press(terminal: &Terminal, keys: &[String]) -> Result<bool> {
-    let modes = terminal.input_modes();
+pub fn press(terminal: &Backend, keys: &[String]) -> Result<bool> {
+    let modes = on_either!(terminal, terminal => terminal.input_modes());
     let encoded =
         keys.iter().map(|key| encode_key(key, modes)).collect::<std::result::Result<Vec<_>, _>>();
     let bytes = encoded.map_err(|unknown| Error::invalid_argument(unknown.to_string()))?.concat();
-    terminal.write(bytes, InputKind::Typing)
-}
-
-fn kind_of(length: usize) -> InputKind {
-    if length <= MAX_TYPED_LENGTH { InputKind::Typing } else { InputKind::Paste }
+    let Some(mut write) = terminal.begin_write(bytes.len(), InputKind::Typing)? else {
+        return Ok(false);
+    };
+    write.add(bytes);
+    Ok(write.finish())
 }
 
 /// The write, with room for `extra` bytes more, and an empty buffer for each length. `None` if the
 /// child is gone.
 fn begin(
-    terminal: &Terminal,
+    terminal: &Backend,
     lengths: &[usize],
     extra: usize,
     kind: InputKind,

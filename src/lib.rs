@@ -8,12 +8,14 @@
 #![cfg_attr(test, allow(dead_code))]
 
 mod arguments;
+mod backend;
 mod bell;
 mod command_argument;
 mod doorbell;
 mod environment;
 mod input;
 mod job;
+mod persistent;
 mod process_values;
 mod raw;
 mod run;

@@ -45,6 +45,15 @@ pub enum LagArgument {
     Redraw,
 }
 
+impl From<LagArgument> for Lag {
+    fn from(argument: LagArgument) -> Self {
+        match argument {
+            LagArgument::Block => Self::Block,
+            LagArgument::Redraw => Self::Redraw,
+        }
+    }
+}
+
 #[napi(object, object_to_js = false)]
 pub struct ViewArgument {
     pub is_text: bool,
@@ -122,13 +131,12 @@ impl ScreenObject {
     #[napi(catch_unwind)]
     pub fn view(&self, env: &Env, argument: ViewArgument) -> napi::Result<SubscriberObject> {
         let ViewArgument { is_text, is_read_only, lag, ack_window } = argument;
-        let lag = match lag {
-            LagArgument::Block => Lag::Block,
-            LagArgument::Redraw => Lag::Redraw,
-        };
         let delivery =
             Delivery { is_text, backlog: None, ack_window: ack_window.map(AckWindow::from) };
-        self.screen.view(delivery, ViewOptions { is_read_only, lag }).map(Into::into).or_throw(env)
+        self.screen
+            .view(delivery, ViewOptions { is_read_only, lag: lag.into() })
+            .map(Into::into)
+            .or_throw(env)
     }
 
     /// For after the exit, from when only a collection frees the screen.

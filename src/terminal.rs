@@ -2,15 +2,18 @@
 //!
 //! JavaScript holds this object for as long as the child lives. So it is finalized with a live child
 //! only when its environment ends, and dropping the `Terminal` then hangs up on that child.
+//! A persistent one only detaches.
 
-use ferropty_core::Result;
 use ferropty_core::process::Purpose;
 use ferropty_core::terminal::screen::Paste;
 use ferropty_core::terminal::{InputKind, Modes, Size, Subscriber, Terminal};
+use ferropty_core::{Error, Result};
+use ferropty_holder::client::RemoteTerminal;
 use napi::{Env, JsString};
 use napi_derive::napi;
 
 use crate::arguments::{SpawnArgument, TargetArgument, duration};
+use crate::backend::{Backend, on_either};
 use crate::command_argument::CommandArgument;
 use crate::doorbell::Doorbell;
 use crate::input;
@@ -22,7 +25,7 @@ use crate::values::{ModesValue, OrThrow};
 
 #[napi(js_name = "Terminal")]
 pub struct TerminalObject {
-    terminal: Terminal,
+    terminal: Backend,
 }
 
 #[napi(object, object_from_js = false)]
@@ -33,7 +36,22 @@ pub struct Spawned {
 
 impl From<(Terminal, Subscriber)> for Spawned {
     fn from((terminal, subscriber): (Terminal, Subscriber)) -> Self {
+        Self::new(Backend::Own(terminal), subscriber)
+    }
+}
+
+impl Spawned {
+    pub fn new(terminal: Backend, subscriber: Subscriber) -> Self {
         Self { terminal: TerminalObject { terminal }, subscriber: subscriber.into() }
+    }
+}
+
+impl TerminalObject {
+    fn held(&self) -> Result<&RemoteTerminal> {
+        match &self.terminal {
+            Backend::Own(_) => Err(Error::internal()),
+            Backend::Held(terminal) => Ok(terminal),
+        }
     }
 }
 
@@ -60,27 +78,30 @@ pub fn spawn_async(
 impl TerminalObject {
     #[napi(catch_unwind)]
     pub fn pid(&self) -> u32 {
-        self.terminal.pid()
+        on_either!(&self.terminal, terminal => terminal.pid())
     }
 
     #[napi(catch_unwind)]
     pub fn name(&self) -> Option<&str> {
-        self.terminal.name()
+        on_either!(&self.terminal, terminal => terminal.name())
     }
 
     #[napi(catch_unwind)]
     pub fn lend_fd(&self) -> i32 {
-        self.terminal.lend_fd()
+        match &self.terminal {
+            Backend::Own(terminal) => terminal.lend_fd(),
+            Backend::Held(_) => -1,
+        }
     }
 
     #[napi(catch_unwind)]
     pub fn cols(&self) -> u16 {
-        self.terminal.size().cols
+        on_either!(&self.terminal, terminal => terminal.size()).cols
     }
 
     #[napi(catch_unwind)]
     pub fn rows(&self) -> u16 {
-        self.terminal.size().rows
+        on_either!(&self.terminal, terminal => terminal.size()).rows
     }
 
     /// Throws if a write of so many bytes would be refused.
@@ -106,7 +127,7 @@ impl TerminalObject {
             env,
             &self.terminal,
             &slices,
-            Some(Paste::new(self.terminal.input_modes())),
+            Some(Paste::new(on_either!(&self.terminal, terminal => terminal.input_modes()))),
         )
     }
 
@@ -117,7 +138,7 @@ impl TerminalObject {
 
     #[napi(catch_unwind)]
     pub fn screen(&self) -> Option<ScreenObject> {
-        self.terminal.screen().map(ScreenObject::from)
+        on_either!(&self.terminal, terminal => terminal.screen()).map(ScreenObject::from)
     }
 
     #[napi(catch_unwind, ts_args_type = "bytes: Uint8Array")]
@@ -134,22 +155,22 @@ impl TerminalObject {
         pixel_width: u16,
         pixel_height: u16,
     ) -> napi::Result<()> {
-        self.terminal.resize(Size { cols, rows, pixel_width, pixel_height }).or_throw(env)
+        on_either!(&self.terminal, terminal => terminal.resize(Size { cols, rows, pixel_width, pixel_height })).or_throw(env)
     }
 
     #[napi(catch_unwind)]
     pub fn clear(&self) {
-        self.terminal.clear();
+        on_either!(&self.terminal, terminal => terminal.clear());
     }
 
     #[napi(catch_unwind)]
     pub fn close(&self) {
-        self.terminal.close();
+        on_either!(&self.terminal, terminal => terminal.close());
     }
 
     #[napi(catch_unwind)]
     pub fn signal(&self, env: &Env, signal: i32, target: TargetArgument) -> napi::Result<bool> {
-        self.terminal.signal(signal, target.into()).or_throw(env)
+        on_either!(&self.terminal, terminal => terminal.signal(signal, target.into())).or_throw(env)
     }
 
     #[napi(catch_unwind, ts_return_type = "JobOf<void>")]
@@ -161,37 +182,61 @@ impl TerminalObject {
         signal: i32,
         grace_ms: f64,
     ) -> napi::Result<Job> {
-        let ending = self.terminal.terminate(signal, duration(grace_ms)).or_throw(env)?;
-        Job::start(env, doorbell, id, ending)
+        on_either!(&self.terminal, terminal => {
+            let ending = terminal.terminate(signal, duration(grace_ms)).or_throw(env)?;
+            Job::start(env, doorbell, id, ending)
+        })
     }
 
     #[napi(catch_unwind)]
     pub fn title(&self) -> Option<String> {
-        self.terminal.title()
+        on_either!(&self.terminal, terminal => terminal.title())
     }
 
     #[napi(catch_unwind)]
     pub fn foreground(&self) -> Option<ProcessValue> {
-        self.terminal.foreground().map(ProcessValue::from)
+        on_either!(&self.terminal, terminal => terminal.foreground()).map(ProcessValue::from)
     }
 
     #[napi(catch_unwind)]
     pub fn modes(&self, env: &Env) -> napi::Result<Option<ModesValue>> {
-        let modes = self.terminal.modes().or_throw(env)?;
+        let modes = on_either!(&self.terminal, terminal => terminal.modes()).or_throw(env)?;
         Ok(modes.map(|Modes { echo, canonical }| ModesValue { echo, canonical }))
     }
 
     #[napi(catch_unwind, ts_return_type = "JobOf<ProcessValue[]>")]
     pub fn processes(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
-        Job::start(env, doorbell, id, each_into::<_, ProcessValue>(self.terminal.processes()))
+        on_either!(&self.terminal, terminal => {
+            Job::start(env, doorbell, id, each_into::<_, ProcessValue>(terminal.processes()))
+        })
     }
 
     #[napi(catch_unwind, ts_return_type = "JobOf<PortValue[]>")]
     pub fn ports(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
-        Job::start(env, doorbell, id, each_into::<_, PortValue>(self.terminal.ports()))
+        on_either!(&self.terminal, terminal => {
+            Job::start(env, doorbell, id, each_into::<_, PortValue>(terminal.ports()))
+        })
+    }
+
+    /// For a persistent terminal, as are the next two. Its output flows from now on.
+    #[napi(catch_unwind)]
+    pub fn follow(&self, env: &Env) -> napi::Result<()> {
+        self.held().and_then(RemoteTerminal::follow).or_throw(env)
+    }
+
+    #[napi(catch_unwind, ts_return_type = "JobOf<void>")]
+    pub fn detach(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
+        Job::start(env, doorbell, id, self.held().or_throw(env)?.detach())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn note_exit_seen(&self, env: &Env) -> napi::Result<()> {
+        self.held().map(RemoteTerminal::note_exit_seen).or_throw(env)
     }
 }
 
-async fn each_into<T, V: From<T>>(list: impl Future<Output = Result<Vec<T>>>) -> Result<Vec<V>> {
+pub async fn each_into<T, V: From<T>>(
+    list: impl Future<Output = Result<Vec<T>>>,
+) -> Result<Vec<V>> {
     Ok(list.await?.into_iter().map(V::from).collect())
 }

@@ -67,13 +67,13 @@ impl From<Event> for News {
 pub struct ErrorValue {
     pub code: String,
     pub message: String,
-    pub syscall: Option<&'static str>,
+    pub syscall: Option<String>,
     pub path: Option<String>,
 }
 
 impl From<Error> for ErrorValue {
     fn from(Error { code, message, syscall, path }: Error) -> Self {
-        Self { code, message, syscall, path }
+        Self { code, message, syscall: syscall.map(String::from), path }
     }
 }
 

@@ -35,6 +35,7 @@ jobs:
           path: |
             npm/*/*.node
             npm/*/spawn-helper
+            npm/*/ferropty-holder*
           if-no-files-found: error
 
   publish:

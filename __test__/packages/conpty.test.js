@@ -15,7 +15,12 @@ const machineOf = (program) => program.readUInt16LE(program.readUInt32LE(0x3c) +
 
 test('each Windows package has the ConPTY of its processor, with its licence, and no other has', () => {
   const [binaries, destination] = [scratch(), scratch()];
-  for (const name of ['spawn-helper', ...Object.keys(TARGETS).map((target) => `ferropty.${target}.node`)])
+  for (const name of [
+    'spawn-helper',
+    'ferropty-holder',
+    'ferropty-holder.exe',
+    ...Object.keys(TARGETS).map((target) => `ferropty.${target}.node`),
+  ])
     fs.writeFileSync(path.join(binaries, name), 'not run');
   pack(() => binaries, destination);
   const tar = (...args) => execFileSync('tar', args, { cwd: destination, maxBuffer: 8 * MiB });

@@ -15,7 +15,12 @@ function tarballs() {
   let folder = path.join(root, 'dist');
   if (!fs.existsSync(folder)) {
     const binaries = scratch();
-    for (const name of ['spawn-helper', ...Object.keys(TARGETS).map((target) => `ferropty.${target}.node`)]) {
+    for (const name of [
+      'spawn-helper',
+      'ferropty-holder',
+      'ferropty-holder.exe',
+      ...Object.keys(TARGETS).map((target) => `ferropty.${target}.node`),
+    ]) {
       fs.writeFileSync(path.join(binaries, name), 'for another machine');
     }
     fs.cpSync(path.join(root, 'build/Release'), binaries, { recursive: true });

@@ -18,6 +18,7 @@ test('every export can be imported by name and from the default', async () => {
     'fork',
     'native',
     'open',
+    'persistent',
     'run',
     'runSync',
     'spawn',

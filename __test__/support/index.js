@@ -9,7 +9,6 @@ const path = require('node:path');
 const nodeTest = require('node:test');
 const { setImmediate, setTimeout } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
-const ferropty = require('../..');
 
 const root = path.resolve(__dirname, '../..');
 const MiB = 1024 * 1024;
@@ -21,6 +20,12 @@ const started = new Set();
 const folders = [];
 process.on('exit', () => folders.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
 
+/** With this set, `spawn` gives persistent terminals. */
+const isHeld = Boolean(process.env.FERROPTY_TEST_HELD);
+const held = isHeld ? require('./held').heldPackage(scratch()) : undefined;
+const ferropty = held?.ferropty ?? require('../..');
+const ABOUT_THE_HOST = new Error('It starts its terminals in another host.');
+
 /** `needs` maps what the test needs to whether this machine has it. Its terminals end with it. */
 function test(name, ...rest) {
   const body = rest.pop();
@@ -30,9 +35,20 @@ function test(name, ...rest) {
       const leftovers = [...started];
       started.clear();
       await Promise.all(leftovers.map((pty) => pty.terminate({ killSignal: 'SIGKILL' })));
+      if (held) await removeAll(held.terminals);
     });
-    await body(t);
+    try {
+      await body(t);
+    } catch (error) {
+      if (error !== ABOUT_THE_HOST) throw error;
+      t.skip(error.message);
+    }
   });
+}
+
+async function removeAll(terminals) {
+  const all = await terminals.list();
+  await Promise.all(all.map(({ id }) => terminals.remove(id, { killSignal: 'SIGKILL' })));
 }
 
 /** Under the simulated xnu, the addon behaves as it does on macOS. */
@@ -45,6 +61,7 @@ const needs = {
   notGvisor: { 'a kernel other than gVisor': !process.env.FERROPTY_TEST_GVISOR },
   /** For slow tests that the way of launching has no bearing on. */
   usualLaunch: { 'the usual launch': !process.env.FERROPTY_LAUNCH && !process.env.FERROPTY_TEST_XNU },
+  ownTerminal: { 'a terminal that is not persistent': !isHeld },
   program: (name) => ({ [name]: childProcess.spawnSync('sh', ['-c', 'command -v "$0"', name]).status === 0 }),
 };
 
@@ -121,8 +138,10 @@ async function collectGarbage() {
 }
 
 /** `body` travels as source text. It gets the package, the data, and a `require` for this folder. */
-const sourceOf = (body, data) =>
-  `(${body})(require(${JSON.stringify(root)}), ${JSON.stringify(data)}, require('node:module').createRequire(${JSON.stringify(__filename)}))`;
+function sourceOf(body, data) {
+  if (isHeld) throw ABOUT_THE_HOST;
+  return `(${body})(require(${JSON.stringify(root)}), ${JSON.stringify(data)}, require('node:module').createRequire(${JSON.stringify(__filename)}))`;
+}
 
 const inWorker = (body, data) => new Worker(sourceOf(body, data), { eval: true });
 const hostArgs = (body, data) => ['--expose-gc', '-e', sourceOf(body, data)];
@@ -164,6 +183,7 @@ module.exports = {
   NODE,
   test,
   needs,
+  removeAll,
   spawn,
   sh,
   rawSh,

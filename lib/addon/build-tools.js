@@ -61,6 +61,10 @@ function filesToTrace(any) {
     require.resolve(/* turbopackIgnore: true */ `ferropty-darwin-${os.arch()}`),
     require.resolve(/* turbopackIgnore: true */ `ferropty-darwin-${os.arch()}/spawn-helper`),
     require.resolve(/* turbopackIgnore: true */ `ferropty-win32-${os.arch()}-msvc`),
+    require.resolve(/* turbopackIgnore: true */ `ferropty-linux-${os.arch()}-gnu/ferropty-holder`),
+    require.resolve(/* turbopackIgnore: true */ `ferropty-linux-${os.arch()}-musl/ferropty-holder`),
+    require.resolve(/* turbopackIgnore: true */ `ferropty-darwin-${os.arch()}/ferropty-holder`),
+    require.resolve(/* turbopackIgnore: true */ `ferropty-win32-${os.arch()}-msvc/ferropty-holder.exe`),
     // Next.js traces webpack's output, where the paths above lead nowhere. webpack writes this as a
     // plain `require.resolve`, which leads the tracer back to the installed copy of this function.
     // @ts-expect-error Only webpack defines it.

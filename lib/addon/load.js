@@ -69,4 +69,4 @@ const { addon, folder } = load();
 const addonFolder = folder.replace(/\.asar(?=[\\/]|$)/, '.asar.unpacked');
 addon.setAddonFolder(addonFolder);
 
-module.exports = { addon, addonFolder };
+module.exports = { addon, addonFolder, packedFolder: folder };

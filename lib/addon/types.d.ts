@@ -105,12 +105,37 @@ export declare class Terminal {
   modes(): ModesValue | null;
   processes(doorbell: Doorbell, id: number): JobOf<ProcessValue[]>;
   ports(doorbell: Doorbell, id: number): JobOf<PortValue[]>;
+  /** For a persistent terminal, as are the next two. Its output flows from now on. */
+  follow(): void;
+  detach(doorbell: Doorbell, id: number): JobOf<void>;
+  noteExitSeen(): void;
 }
 export type TerminalObject = Terminal;
+
+export declare class Terminals {
+  spawn(
+    doorbell: Doorbell,
+    jobId: number,
+    id: string,
+    command: CommandArgument,
+    options: HoldArgument,
+  ): JobOf<OpenedValue>;
+  attach(doorbell: Doorbell, jobId: number, id: string, options: AttachArgument): JobOf<OpenedValue>;
+  list(doorbell: Doorbell, jobId: number): JobOf<ListedValue[]>;
+  remove(doorbell: Doorbell, jobId: number, id: string, signal: number, graceMs: number): JobOf<boolean>;
+}
+export type TerminalsObject = Terminals;
 
 export interface AckWindowArgument {
   high: number;
   low: number;
+}
+
+export interface AttachArgument {
+  client: ClientArgument;
+  isReadOnly: boolean;
+  lag: LagArgument;
+  hasHoldersScrollback: boolean;
 }
 
 export interface CellValue {
@@ -125,6 +150,16 @@ export interface CellValue {
   inverse: boolean;
   strike: boolean;
   link?: string;
+}
+
+/** What the app's end of a terminal is like, whether it starts the child or attaches to it. */
+export interface ClientArgument {
+  isText: boolean;
+  backlogBytes: number;
+  overflow: OverflowArgument;
+  ackWindow?: AckWindowArgument;
+  maxPendingInput: number;
+  screen?: ScreenArgument;
 }
 
 export interface CommandArgument {
@@ -169,10 +204,43 @@ export interface ForkValue {
   exit: JobOf<ExitValue>;
 }
 
+export interface HoldArgument {
+  holder: HolderArgument;
+  spec: TerminalArgument;
+  screen: ScreenArgument;
+  /** JSON text. */
+  meta?: string;
+  expireAfterMs?: number;
+  attach: AttachArgument;
+}
+
+export interface HolderArgument {
+  path: string;
+  /** Whether it is the package's own, which may be copied. */
+  isShipped: boolean;
+  content?: Uint8Array;
+}
+
 /** For a host that is exiting. It takes all runs at once, so that they share their scans. */
 export declare function killRuns(runs: Array<Run>): void;
 
 export type LagArgument = 'block' | 'redraw';
+
+export interface ListedValue {
+  id: string;
+  state: StateValue;
+  pid: number;
+  file: string;
+  cols: number;
+  rows: number;
+  title: string;
+  cwd?: string;
+  clients: number;
+  startedAt: number;
+  /** JSON text. */
+  meta?: string;
+  exit?: ExitValue;
+}
 
 export declare const MAX_SCROLLBACK: number;
 
@@ -191,6 +259,12 @@ export type News =
   | { type: 'resize'; cols: number; rows: number }
   | { type: 'jobDone' }
   | { type: 'sliceOver' };
+
+export interface OpenedValue {
+  spawned: Spawned;
+  holderPid: number;
+  file: string;
+}
 
 export type OpenModeArgument = 'read' | 'write' | 'append' | 'readwrite';
 
@@ -293,12 +367,7 @@ export declare function spawn(command: CommandArgument, options: SpawnArgument):
 
 export interface SpawnArgument {
   spec: TerminalArgument;
-  isText: boolean;
-  backlogBytes: number;
-  overflow: OverflowArgument;
-  ackWindow?: AckWindowArgument;
-  maxPendingInput: number;
-  screen?: ScreenArgument;
+  client: ClientArgument;
 }
 
 export declare function spawnAsync(
@@ -313,6 +382,8 @@ export interface Spawned {
   subscriber: Subscriber;
 }
 
+export type StateValue = 'running' | 'exited' | 'lost';
+
 export type StopValue = 'timeout' | 'outputLimit' | 'aborted';
 
 export type TargetArgument = 'process' | 'foreground' | 'all';
@@ -324,6 +395,8 @@ export interface TerminalArgument {
   inheritsCursor: boolean;
   conptyDll?: string;
 }
+
+export declare function terminals(name: string, dir?: string | undefined | null): Terminals;
 
 export type UnknownReason = 'host_status_unavailable' | 'stop_unverified' | 'spawn_failed';
 

@@ -131,4 +131,4 @@ function findConptyDll(setting) {
   return found;
 }
 
-module.exports = { describeCommand, describeTerminal };
+module.exports = { absolute, describeCommand, describeTerminal };

@@ -8,7 +8,7 @@ const { describeCommand, describeTerminal } = require('./command');
 
 /** @import { SpawnOptions } from '../../index' */
 /** @typedef {[file?: string, args?: readonly string[] | string, options?: SpawnOptions]} SpawnArguments */
-/** @typedef {ReturnType<typeof describeSpawn>['settings']} Settings */
+/** @typedef {ReturnType<typeof describeClient>['settings']} Settings */
 
 const MiB = 1024 * 1024;
 
@@ -17,12 +17,23 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
   const options = check.type('options', givenOptions || {}, 'object');
   const file = givenFile || (check.isWindows ? 'cmd.exe' : 'sh');
   const { command, name } = describeCommand(file, args || [], options, true);
+  const { client, settings } = describeClient(options, check.isWindows ? name : file);
+  /** @type {import('../addon/types').SpawnArgument} */
+  const terminal = { spec: describeTerminal(options, settings.encoding === 'utf8'), client };
+  return { command, terminal, settings };
+}
+
+/**
+ * The options of the app's end of a terminal, which `attach` takes too.
+ * @param {SpawnOptions} options
+ * @param {string} fallbackTitle
+ */
+function describeClient(options, fallbackTitle) {
   const encoding = outputEncoding(options);
   const { backlog = {}, maxPendingInput = 256 * MiB } = options;
   const { bytes = 4 * MiB, overflow = 'drop-oldest' } = check.type('backlog', backlog, 'object');
-  /** @type {import('../addon/types').SpawnArgument} */
-  const terminal = {
-    spec: describeTerminal(options, encoding === 'utf8'),
+  /** @type {import('../addon/types').ClientArgument} */
+  const client = {
     isText: check.isUtf8(encoding),
     backlogBytes: check.amount('backlog.bytes', bytes),
     overflow: check.oneOf('backlog.overflow', overflow, ['drop-oldest', 'block']),
@@ -31,10 +42,10 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
     maxPendingInput: check.amount('maxPendingInput', maxPendingInput),
   };
   const settings = {
-    fallbackTitle: check.isWindows ? name : file,
+    fallbackTitle,
     encoding,
-    hasAckWindow: terminal.ackWindow !== undefined,
-    hasScreen: terminal.screen !== undefined,
+    hasAckWindow: client.ackWindow !== undefined,
+    hasScreen: client.screen !== undefined,
     handleFlowControl: Boolean(options.handleFlowControl),
     flowControlPause: options.flowControlPause || '\x13',
     flowControlResume: options.flowControlResume || '\x11',
@@ -42,7 +53,7 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
   };
   if (settings.signal?.aborted)
     throw aborted('The signal was aborted, so nothing was started', settings.signal);
-  return { command, terminal, settings };
+  return { client, settings };
 }
 
 /** @param {SpawnOptions} options */
@@ -53,4 +64,4 @@ function outputEncoding(options) {
   return 'utf8';
 }
 
-module.exports = { describeSpawn };
+module.exports = { describeClient, describeSpawn };

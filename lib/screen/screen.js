@@ -41,7 +41,11 @@ class Screen {
         case 'screenChanged':
           return this.#waits.lookAgain();
         case 'exit':
-          return this.#finish();
+          this.#views.flush();
+          return this.#finish('exit');
+        case 'detach':
+          this.#views.dispose();
+          return this.#finish('detach');
         default:
           throw unexpected(news);
       }
@@ -57,10 +61,12 @@ class Screen {
     else this.#tellInterest();
   }
 
-  /** Before any listener hears of the exit. */
-  #finish() {
-    this.#views.flush();
-    this.#waits.end();
+  /**
+   * Before any listener hears of the exit.
+   * @param {import('../terminal/wait').Ending} ending
+   */
+  #finish(ending) {
+    this.#waits.end(ending);
     this.#listeners.removeWhere(() => true);
     this.#native.reportWeight();
   }

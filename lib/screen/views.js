@@ -45,6 +45,10 @@ class Views {
   flush() {
     for (const events of this.#open) events.flush();
   }
+
+  dispose() {
+    for (const events of this.#open) events.detach();
+  }
 }
 
 /**

@@ -4,14 +4,15 @@
 const { callAddon, fromAddon } = require('../errors/pty-error');
 const { MAX_TIMEOUT, Wait, endOfMatch, showPattern } = require('../terminal/wait');
 
-/** @import { Limits } from '../terminal/wait' */
+/** @import { Ending, Limits } from '../terminal/wait' */
 
 class ScreenWaits {
   /** @type {Map<Wait<string>, string | RegExp>} */
   #forMatch = new Map();
   /** @type {Set<Wait<void>>} */
   #forQuiet = new Set();
-  #hasEnded = false;
+  /** @type {Ending | undefined} */
+  #ending;
   #screen;
   #onInterestChange;
 
@@ -79,7 +80,7 @@ class ScreenWaits {
     this.#forQuiet.add(wait);
     lookAfter(quietMs);
     wait.checkSignal();
-    if (this.#hasEnded) wait.resolve();
+    if (this.#ending) wait.resolve();
     return wait.promise;
   }
 
@@ -87,9 +88,12 @@ class ScreenWaits {
     if (this.wantsChanges) this.#look(this.#forMatch);
   }
 
-  /** The child has exited, and the screen will not change again. */
-  end() {
-    this.#hasEnded = true;
+  /**
+   * The screen will not change again.
+   * @param {Ending} ending
+   */
+  end(ending) {
+    this.#ending = ending;
     this.lookAgain();
     for (const wait of this.#forQuiet) wait.resolve();
   }
@@ -101,7 +105,7 @@ class ScreenWaits {
       try {
         text ??= callAddon(() => this.#screen.text(false));
         if (endOfMatch(text, pattern) !== undefined) wait.resolve(text);
-        else if (this.#hasEnded) wait.exited();
+        else if (this.#ending) wait.end(this.#ending);
       } catch (failure) {
         wait.reject(fromAddon(failure));
       }

@@ -26,7 +26,9 @@ class TerminalEvents {
   exitEvent;
   /** Whether the terminal was destroyed, or its exit has been delivered. */
   isClosed = false;
-  /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' | 'exit' }>) => void) | undefined} */
+  /** Whether it has let go of a persistent terminal, whose exit it will never hear of. */
+  isDetached = false;
+  /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' | 'exit' }> | { type: 'detach' }) => void) | undefined} */
   onScreenNews;
 
   #id = dispatcher.newId();
@@ -75,12 +77,13 @@ class TerminalEvents {
     const isEnding = event === 'exit' || event === 'close' || event === 'end';
     const onRemove = event === 'data' ? this.#addDataListener(isReader) : undefined;
     if (isEnding) this.#replayIfExited();
+    if (isEnding && this.isDetached) this.#later(this.#endWatchers);
     return this.listeners.add({ event, listener, call, once: once || isEnding, owner, onRemove });
   }
 
   /**
    * Subscribes a part of the package.
-   * @param {'data' | 'drain' | 'exit'} event
+   * @param {'data' | 'drain' | 'resize' | 'exit'} event A detach counts as an exit with no `exitEvent`.
    * @param {Listener} listener
    * @param {{ isReader?: boolean }} [how]
    */
@@ -99,7 +102,7 @@ class TerminalEvents {
 
   get exited() {
     return (this.#exited ??= new Promise((resolve) => {
-      this.watch('exit', () => resolve(/** @type {ExitEvent} */ (this.exitEvent)));
+      this.watch('exit', () => this.exitEvent && resolve(this.exitEvent));
     }));
   }
 
@@ -136,6 +139,22 @@ class TerminalEvents {
     dispatcher.unregister(this.#id);
     this.subscriber.leave();
     this.listeners.removeWhere(() => true);
+  }
+
+  /** Like `leave`, but first ends the package's own waits and streams. */
+  detach() {
+    if (this.isDetached) return;
+    this.isClosed = this.isDetached = true;
+    this.onScreenNews?.({ type: 'detach' });
+    this.#endWatchers();
+    this.leave();
+  }
+
+  #endWatchers() {
+    this.listeners.callEach(
+      this.listeners.of('exit').filter(({ owner }) => owner === 'package'),
+      [],
+    );
   }
 
   /**
@@ -201,7 +220,7 @@ class TerminalEvents {
     this.#emitData(this.#decoder.end());
     this.isClosed = true;
     this.exitEvent = event;
-    this.listeners.removeWhere(({ event }) => event === 'data' || event === 'drain');
+    this.listeners.removeWhere(({ event }) => event === 'data' || event === 'drain' || event === 'resize');
     // An exit listener that is added from here on waits for the replay, and so for any backlog.
     const exitListeners = this.listeners.of('exit');
     this.listeners.emit('end');

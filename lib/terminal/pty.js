@@ -8,13 +8,13 @@ const { runJob } = require('../addon/dispatcher');
 const { callAddon, unsupported } = require('../errors/pty-error');
 const { SocketMembers, allowOverwriting } = require('../node-pty/socket-members');
 const check = require('../options/check');
+const { describeTermination } = require('../options/terminate');
 const { TerminalEvents } = require('./events');
 const { Launched, launch } = require('./spawn');
 const { paste, write } = require('./write');
 
 /** @import * as api from '../../index' */
 
-const DEFAULT_GRACE_MS = 2000;
 const HIDDEN = { enumerable: false };
 const TARGETS = /** @type {const} */ (['process', 'foreground', 'all']);
 /** @type {typeof Symbol.asyncDispose} */
@@ -198,9 +198,7 @@ class Pty extends SocketMembers {
 
   /** @param {api.TerminateOptions} [options] */
   async terminate(options = {}) {
-    const { killSignal = 'SIGHUP', graceMs = DEFAULT_GRACE_MS } = check.type('options', options, 'object');
-    const signal = check.signalNumber('killSignal', killSignal);
-    check.amount('graceMs', graceMs);
+    const [signal, graceMs] = describeTermination(options);
     // Someone is about to wait for the exit.
     this.ref();
     await runJob((doorbell, id) => this._output.terminal.terminate(doorbell, id, signal, graceMs));
@@ -297,4 +295,4 @@ function terminateOnAbort(pty, signal) {
   if (signal.aborted) terminate();
 }
 
-module.exports = { Pty };
+module.exports = { Pty, asyncDispose };

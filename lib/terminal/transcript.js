@@ -65,7 +65,8 @@ class Transcript {
   #waiters = new Set();
   /** @type {NodeJS.Timeout | undefined} */
   #searchTimer;
-  #hasEnded = false;
+  /** @type {import('./wait').Ending | undefined} */
+  #ending;
 
   /** @param {import('./events').TerminalEvents} events */
   constructor(events) {
@@ -74,7 +75,7 @@ class Transcript {
     const append = (chunk) => this.#append(typeof chunk === 'string' ? chunk : decoder.write(chunk));
     events.watch('data', append, { isReader: false });
     events.watch('exit', () => {
-      this.#hasEnded = true;
+      this.#ending = events.isDetached ? 'detach' : 'exit';
       this.#unconsumed.push(decoder.end());
       this.#searchForAll();
     });
@@ -150,7 +151,7 @@ class Transcript {
     const end = endOfMatch(text, pattern);
     if (end === undefined) {
       lookout.restart(text);
-      if (this.#hasEnded) wait.exited();
+      if (this.#ending) wait.end(this.#ending);
       return false;
     }
     this.#unconsumed.takeAll();

@@ -9,6 +9,12 @@ const { last } = require('./tail');
 const QUOTED_LENGTH = 500;
 /** Node's timers fire at once when given more. */
 const MAX_TIMEOUT = 2 ** 31 - 1;
+/** Why no more output will come. */
+const ENDINGS = {
+  exit: ['The child exited', 'ERR_PTY_EXITED'],
+  detach: ['The client detached', 'ERR_PTY_DETACHED'],
+};
+/** @typedef {keyof typeof ENDINGS} Ending */
 
 /** @param {string | RegExp} pattern */
 function checkPattern(pattern) {
@@ -96,8 +102,10 @@ class Wait {
     this.#reject(error);
   }
 
-  exited() {
-    this.#fail('The child exited', (...args) => new PtyError('ERR_PTY_EXITED', ...args));
+  /** @param {Ending} ending */
+  end(ending) {
+    const [what, code] = ENDINGS[ending];
+    this.#fail(what, (...args) => new PtyError(code, ...args));
   }
 
   #abort = () => this.#fail('Aborted', (message, details) => aborted(message, this.#signal, details));

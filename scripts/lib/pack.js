@@ -6,7 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { conptyFiles } = require('./conpty');
 const { npm, root } = require('./shell');
-const { TARGETS, place } = require('./targets');
+const { TARGETS, holderName, place } = require('./targets');
 
 // Provenance requires each manifest to name the repository that the workflow runs in.
 const { GITHUB_SERVER_URL, GITHUB_REPOSITORY } = process.env;
@@ -32,7 +32,7 @@ function pack(binariesOf, destination) {
   for (const target of Object.keys(TARGETS)) {
     const manifest = manifestOf(`npm/${target}`);
     const needsHelper = target.startsWith('darwin');
-    const built = [manifest.main, ...(needsHelper ? ['spawn-helper'] : [])];
+    const built = [manifest.main, holderName(target), ...(needsHelper ? ['spawn-helper'] : [])];
     const binaries = Object.fromEntries(built.map((name) => [name, path.join(binariesOf(target), name)]));
     const conpty = target.startsWith('win32') ? conptyFiles(manifest.cpu[0]) : {};
     const files = [...built, ...Object.keys(conpty)];

@@ -36,8 +36,12 @@ function collect(target, from, to) {
   const platform = target.split('-')[0];
   const library = { win32: 'ferropty.dll', darwin: 'libferropty.dylib' }[platform] ?? 'libferropty.so';
   place(path.join(from, library), path.join(to, `ferropty.${target}.node`));
-  if (platform !== 'win32') place(path.join(from, 'spawn-helper'), path.join(to, 'spawn-helper'));
+  for (const name of [holderName(target), ...(platform === 'win32' ? [] : ['spawn-helper'])])
+    place(path.join(from, name), path.join(to, name));
 }
+
+/** @param {string} target */
+const holderName = (target) => (target.startsWith('win32') ? 'ferropty-holder.exe' : 'ferropty-holder');
 
 /**
  * Replaces the file rather than writing into it, which would crash a process that has it loaded.
@@ -52,4 +56,4 @@ function place(source, destination) {
   fs.renameSync(`${destination}.new`, destination);
 }
 
-module.exports = { TARGETS, hostTarget, CARGO_FLAGS, collect, place };
+module.exports = { TARGETS, hostTarget, CARGO_FLAGS, collect, holderName, place };

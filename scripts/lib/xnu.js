@@ -13,9 +13,18 @@ const { hostTarget, place } = require('./targets');
 function buildForSimulatedXnu(folder) {
   const calls = fs.readFileSync(path.join(root, 'crates/core/src/sys/macos/simulated/calls.rs'), 'utf8');
   const wraps = [...calls.matchAll(/fn __wrap_(\w+)/g)].map(([, name]) => `-Clink-arg=-Wl,--wrap=${name}`);
-  exec('cargo', ['rustc', '--locked', '--lib', '--features=ferropty-core/simulated-xnu', '--', ...wraps]);
+  for (const artifact of [['--lib'], ['--package=ferropty-holder', '--bin=ferropty-holder']])
+    exec('cargo', [
+      'rustc',
+      '--locked',
+      ...artifact,
+      '--features=ferropty-core/simulated-xnu',
+      '--',
+      ...wraps,
+    ]);
   const output = path.resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'debug');
   place(path.join(output, 'libferropty.so'), path.join(folder, `ferropty.${hostTarget()}.node`));
+  place(path.join(output, 'ferropty-holder'), path.join(folder, 'ferropty-holder'));
   place(path.join(root, 'build/Release/spawn-helper'), path.join(folder, 'spawn-helper'));
 }
 

@@ -1,15 +1,18 @@
 //! The one error type. Its `code` is stable; its message names the cause and never an `env` value.
 
+use std::borrow::Cow;
 use std::fmt;
+
+use serde::{Deserialize, Serialize};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     /// An errno name such as `ENOENT`, or one of the `ERR_PTY_` codes.
     pub code: String,
     pub message: String,
-    pub syscall: Option<&'static str>,
+    pub syscall: Option<Cow<'static, str>>,
     pub path: Option<String>,
 }
 

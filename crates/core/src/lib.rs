@@ -1,4 +1,6 @@
 //! Terminals and child processes, with no Node in them. All that differs by platform is in `sys`.
+//!
+//! A type that derives `Serialize` is part of the holder's protocol, so its names must not change.
 
 mod buffer_pool;
 mod error;
@@ -15,5 +17,5 @@ mod text;
 
 pub use self::error::{Error, Result};
 pub use self::lock::Lock;
-pub use self::sys::{InterruptWatch, set_helper_folder};
+pub use self::sys::{During, InterruptWatch, SIGHUP, check_signal, set_helper_folder};
 pub use self::text::Chunk;

@@ -13,7 +13,7 @@ use crate::sys::{self, During};
 const MAX_BLOCKING_THREADS: usize = 4;
 
 /// The I/O thread's runtime. A failed start, for want of descriptors say, is tried again next time.
-pub(crate) fn handle() -> Result<&'static Handle> {
+pub fn handle() -> Result<&'static Handle> {
     static HANDLE: OnceLock<Handle> = OnceLock::new();
     static STARTING: Lock<()> = Lock::new(());
 
@@ -45,7 +45,7 @@ pub fn spawn_job<T: Send + 'static>(
 }
 
 /// Runs `work` off the I/O thread.
-pub(crate) async fn blocking<T: Send + 'static>(
+pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);
@@ -53,7 +53,7 @@ pub(crate) async fn blocking<T: Send + 'static>(
 }
 
 /// Like `blocking`. A launch can hang on a dead file system, and must not hold up a kill.
-pub(crate) async fn launching<T: Send + 'static>(
+pub async fn launching<T: Send + 'static>(
     launch: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static THREADS: Semaphore = Semaphore::const_new(MAX_BLOCKING_THREADS);

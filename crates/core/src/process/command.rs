@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result};
 use crate::sys;
 
@@ -11,7 +13,8 @@ pub const MAX_PATH_LENGTH: usize = 128 * 1024;
 /// More than any Unix takes as arguments and environment. Linux stops at 6 MiB.
 const MAX_COMMAND_SIZE: usize = 8 * 1024 * 1024;
 
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
 #[allow(dead_code, reason = "each platform reads the fields that have a meaning there")]
 pub struct Command {
     pub file: String,
@@ -24,8 +27,10 @@ pub struct Command {
     pub redirects: Vec<Redirect>,
     pub uid: Option<u32>,
     pub gid: Option<u32>,
+    #[serde(skip)]
     pub purpose: Purpose,
     /// The program to launch, when it has been found and approved already.
+    #[serde(skip)]
     pub resolved: Option<PathBuf>,
 }
 
@@ -38,7 +43,8 @@ pub enum Purpose {
     Run,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[allow(dead_code, reason = "Windows refuses redirects unread")]
 pub enum Redirect {
     Open { fd: i32, path: String, mode: OpenMode },
@@ -46,7 +52,8 @@ pub enum Redirect {
     Close { fd: i32 },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum OpenMode {
     Read,
     Write,
@@ -130,7 +137,7 @@ impl Command {
             "E2BIG: args and env exceed {limit}. The largest entry is {culprit}, at {bytes} bytes. \
              Pass large data through a file or stdin."
         );
-        Error { syscall: Some(sys::EXEC_SYSCALL), ..Error::new("E2BIG", message) }
+        Error { syscall: Some(sys::EXEC_SYSCALL.into()), ..Error::new("E2BIG", message) }
     }
 }
 
@@ -152,7 +159,7 @@ fn refuse_long_path(
 ) -> Result<()> {
     if path.len() > MAX_PATH_LENGTH {
         let message = format!("ENAMETOOLONG: {} is {} bytes long", name(), path.len());
-        return Err(Error { syscall: Some(syscall), ..Error::new("ENAMETOOLONG", message) });
+        return Err(Error { syscall: Some(syscall.into()), ..Error::new("ENAMETOOLONG", message) });
     }
     Ok(())
 }

@@ -1,9 +1,12 @@
 //! How a child ended, and the numbers that node-pty and a shell would report for that.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Error;
 use crate::sys::EXEC_SYSCALL;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Exit {
     Exited(i32),
     Signaled(i32),
@@ -34,7 +37,7 @@ impl Exit {
             Self::Exited(code) => *code,
             Self::Signaled(signal) => 128 + signal,
             Self::StatusUnavailable | Self::StopUnverified => 255,
-            Self::LaunchFailed(error) if error.syscall != Some(EXEC_SYSCALL) => 1,
+            Self::LaunchFailed(error) if error.syscall.as_deref() != Some(EXEC_SYSCALL) => 1,
             Self::LaunchFailed(error) if error.code == "ENOENT" => 127,
             Self::LaunchFailed(_) => 126,
         }
@@ -46,7 +49,10 @@ mod tests {
     use super::*;
 
     fn failed(syscall: &'static str, code: &str) -> Exit {
-        Exit::LaunchFailed(Box::new(Error { syscall: Some(syscall), ..Error::new(code, "") }))
+        Exit::LaunchFailed(Box::new(Error {
+            syscall: Some(syscall.into()),
+            ..Error::new(code, "")
+        }))
     }
 
     #[test]

@@ -9,7 +9,7 @@ impl Error {
     pub(crate) fn os(syscall: &'static str, cause: impl Into<io::Error>) -> Self {
         let (code, description) = describe_error(&cause.into());
         let message = format!("{syscall} failed with {code}: {description}");
-        Self { code, message, syscall: Some(syscall), path: None }
+        Self { code, message, syscall: Some(syscall.into()), path: None }
     }
 }
 

@@ -3,10 +3,13 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Child, Master, PipeReader, PipeWriter};
 use crate::error::{Error, Result};
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Size {
     pub cols: u16,
     pub rows: u16,
@@ -14,7 +17,8 @@ pub struct Size {
     pub pixel_height: u16,
 }
 
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
 #[allow(dead_code, reason = "each platform reads its own settings")]
 pub struct TerminalSpec {
     pub size: Size,
@@ -56,14 +60,15 @@ pub enum Force {
     WholeGroups,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Modes {
     pub echo: bool,
     pub canonical: bool,
 }
 
 /// The optional fields are absent where the OS will not tell.
-#[derive(Debug, Default, Clone, PartialEq)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ProcessInfo {
     pub pid: u32,
     pub ppid: u32,
@@ -75,7 +80,7 @@ pub struct ProcessInfo {
 }
 
 /// A TCP socket on which a process listens.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Port {
     pub pid: u32,
     pub address: SocketAddr,

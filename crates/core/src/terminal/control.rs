@@ -3,13 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::Terminal;
 use crate::error::Result;
 use crate::process::termination;
 use crate::reactor::blocking;
 use crate::sys::{self, Census, Modes, Port, ProcessInfo};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Target {
     Process,
     Foreground,

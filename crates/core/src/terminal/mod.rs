@@ -6,6 +6,7 @@
 mod control;
 mod input;
 mod output;
+mod replica;
 pub mod screen;
 mod state;
 mod supervisor;
@@ -15,11 +16,12 @@ use std::sync::Arc;
 
 pub use self::control::Target;
 use self::input::InputQueue;
-pub use self::input::{InputKind, Write};
+pub use self::input::{InputKind, Write, input_full, input_high_water};
 pub use self::output::{
     AckWindow, Announce, Backlog, Delivery, Event, Events, Lag, Overflow, ScreenInterest,
     Subscriber, TimeSlices, ViewOptions,
 };
+pub use self::replica::{Replica, ReplicaOptions};
 use self::screen::{Emulator, InputModes, Screen, ScreenOptions};
 use self::state::{Shared, State};
 use crate::error::Result;
@@ -58,13 +60,16 @@ impl Terminal {
         Ok(Self::drive(options.launch(command)?, options))
     }
 
-    /// Launches `command` on another thread, and fails if the program cannot be started.
+    /// Launches `command`, and fails if the program cannot be started. A caller on the I/O thread can
+    /// subscribe before any output is read.
+    pub fn spawn_or_fail(command: &Command, options: &Options) -> Result<(Self, Subscriber)> {
+        let _context = reactor::handle()?.enter();
+        Ok(Self::drive(options.launch(command)?.running()?, options))
+    }
+
+    /// `spawn_or_fail` on another thread.
     pub async fn spawn_async(command: Command, options: Options) -> Result<(Self, Subscriber)> {
-        reactor::launching(move || {
-            let _context = reactor::handle()?.enter();
-            Ok(Self::drive(options.launch(&command)?.running()?, &options))
-        })
-        .await
+        reactor::launching(move || Self::spawn_or_fail(&command, &options)).await
     }
 
     /// Takes charge of a launched child. Needs the reactor's context.
@@ -73,14 +78,15 @@ impl Terminal {
         let (pid, name) = (child.pid(), master.name());
         let master = Arc::new(master);
         let input = InputQueue::new(options.max_pending_input);
-        let state = State::new(Arc::clone(&master), Arc::clone(&child), options.spec.size, input);
+        let state = State {
+            master: Some(Arc::clone(&master)),
+            child: Some(Arc::clone(&child)),
+            ..State::new(options.spec.size, input)
+        };
         let emulator =
             options.screen.map(|screen| Box::new(Emulator::new(options.spec.size, screen)));
         let terminal = Self { shared: Arc::new(Shared::new(state, emulator)), pid, name };
-        let subscriber = Subscriber::new(&terminal.shared, |subscriptions| match options.screen {
-            Some(_) => subscriptions.add_watcher(options.delivery),
-            None => subscriptions.add(options.delivery),
-        });
+        let subscriber = Subscriber::first(&terminal.shared, options.delivery);
         let shared = Arc::clone(&terminal.shared);
         tokio::spawn(supervisor::supervise(shared, master, child, failure.map(Box::new)));
         (terminal, subscriber)
@@ -92,7 +98,7 @@ impl Terminal {
     }
 
     pub fn screen(&self) -> Option<Screen> {
-        self.shared.emulator.as_ref().map(|_| Screen(Arc::clone(&self.shared)))
+        Screen::of(&self.shared)
     }
 
     /// How the program wants keys and pastes. With no screen to tell, the defaults.
@@ -128,6 +134,16 @@ impl Terminal {
         Write::begin(&self.shared, max_length, kind)
     }
 
+    /// Passes on another screen's answers. Like our own, they are dropped if the child reads none.
+    pub fn answer(&self, answers: Vec<u8>) {
+        self.shared.update(|state| input::queue_answers(&self.shared, state, answers));
+    }
+
+    /// How many bytes of input wait for the child to make room.
+    pub fn pending_input(&self) -> usize {
+        self.shared.state.lock().input.waiting()
+    }
+
     /// The size that was last asked for.
     pub fn size(&self) -> Size {
         self.shared.state.lock().size
@@ -161,9 +177,14 @@ impl Terminal {
         }
     }
 
-    /// Closes the terminal and discards its unread output. The exit is still reported.
-    pub fn close(&self) {
+    /// Closes the terminal. Subscribers still get what has been read, and the exit.
+    pub fn hang_up(&self) {
         self.shared.close();
+    }
+
+    /// Like `hang_up`, but discards the output that has not been taken.
+    pub fn close(&self) {
+        self.hang_up();
         self.shared.update(|state| state.subscriptions.discard_output());
     }
 

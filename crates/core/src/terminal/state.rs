@@ -9,7 +9,7 @@ use tokio::task::AbortHandle;
 
 use super::input::{self, InputQueue};
 use super::output::{Affected, Event, Events, OutputQueue, Subscriptions};
-use super::screen::{Emulator, snapshot_for_view};
+use super::screen::{Answers, Emulator, snapshot_for_view};
 use crate::lock::Lock;
 use crate::sys::{Child, Master, Size};
 
@@ -61,8 +61,10 @@ impl Shared {
         let result = change(&mut state);
         if let Some(emulator) = &self.emulator {
             let answers = state.subscriptions.take_answers(affected);
-            if emulator.answers {
-                input::queue_answers(self, &mut state, answers);
+            match &emulator.answers {
+                Answers::ToChild => input::queue_answers(self, &mut state, answers),
+                Answers::Through(send) if !answers.is_empty() => send(answers),
+                Answers::Through(_) | Answers::Dropped => {}
             }
         }
         let is_input_empty = state.input.is_empty();
@@ -110,10 +112,11 @@ impl Shared {
 }
 
 impl State {
-    pub fn new(master: Arc<Master>, child: Arc<Child>, size: Size, input: InputQueue) -> Self {
+    /// With no terminal and no child yet.
+    pub fn new(size: Size, input: InputQueue) -> Self {
         Self {
-            master: Some(master),
-            child: Some(child),
+            master: None,
+            child: None,
             has_child_exited: false,
             size,
             subscriptions: Subscriptions::default(),

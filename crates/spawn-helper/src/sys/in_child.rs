@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_int};
 use std::{io, mem, ptr};
 
 use super::os;
-pub use super::os::LAST_SIGNAL;
+pub use super::os::{LAST_SIGNAL, for_each_open_fd, leave_crash_reporter};
 use crate::complaint::complaint;
 
 /// Stands for "none" where a descriptor or an id is optional.
@@ -104,7 +104,7 @@ unsafe fn set_up_and_exec(plan: &mut Plan<'_>) -> Attempt<Infallible> {
     let Settings { terminal, lifeline, needs_guard, identity, .. } = plan.settings;
     // SAFETY: takes no arguments.
     check(Step::Setsid, unsafe { libc::setsid() })?;
-    os::leave_crash_reporter();
+    leave_crash_reporter();
     if terminal != NONE {
         // SAFETY: TIOCSCTTY takes a plain integer.
         check(Step::Ioctl, unsafe { libc::ioctl(terminal, libc::TIOCSCTTY as _, 0) })?;
@@ -148,7 +148,7 @@ fn start_guard(lifeline: c_int) -> Attempt<()> {
 }
 
 fn guard(lifeline: c_int) -> ! {
-    os::for_each_open_fd(|fd| {
+    for_each_open_fd(|fd| {
         if fd != lifeline {
             close(fd);
         }
@@ -182,7 +182,7 @@ fn change_identity(uid: u32, gid: u32) -> Attempt<()> {
 /// None is closed here: Electron replaces `close` with one that crashes on descriptors that it owns.
 fn arrange_descriptors(moves: &[[c_int; 2]]) -> Attempt<()> {
     if !os::close_all_on_exec() {
-        os::for_each_open_fd(|fd| {
+        for_each_open_fd(|fd| {
             // SAFETY: F_SETFD takes a plain integer.
             unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) };
         });
@@ -195,7 +195,7 @@ fn arrange_descriptors(moves: &[[c_int; 2]]) -> Attempt<()> {
 }
 
 /// Handlers first, then the mask: a handler of the host's must never run here.
-fn reset_signals() {
+pub fn reset_signals() {
     // SAFETY: all zeros is the default action, with no flags and an empty mask.
     let default: libc::sigaction = unsafe { mem::zeroed() };
     for signal in 1..=LAST_SIGNAL {

@@ -104,7 +104,7 @@ fn launch_error(command: &Command, strings: &Strings, cause: io::Error) -> Error
             "cwd is longer than the {} characters that Windows allows, even by its short name",
             long_path::MAX_LENGTH
         );
-        Error { syscall: Some("chdir"), ..Error::new("ENAMETOOLONG", message) }
+        Error { syscall: Some("chdir".into()), ..Error::new("ENAMETOOLONG", message) }
             .with_path(&command.cwd)
     } else {
         Error::os(EXEC_SYSCALL, cause).with_path(&command.file)

@@ -21,7 +21,7 @@ pub fn find_program(file: &str, command: &Command) -> Result<PathBuf> {
     // Links are not followed, since a Store program's alias leads nowhere that can be opened.
     paths.find(|path| path.symlink_metadata().is_ok_and(|found| !found.is_dir())).ok_or_else(|| {
         Error {
-            syscall: Some(EXEC_SYSCALL),
+            syscall: Some(EXEC_SYSCALL.into()),
             path: Some(file.to_owned()),
             // node-pty's words, which programs look for.
             ..Error::new("ENOENT", format!("File not found: {file}"))

@@ -5,8 +5,8 @@ mod writer;
 
 use std::sync::Arc;
 
-pub use self::queue::InputQueue;
 use self::queue::Place;
+pub use self::queue::{InputQueue, input_full, input_high_water};
 use super::state::{Shared, State};
 use crate::error::Result;
 use crate::sys::Master;
@@ -16,6 +16,14 @@ pub enum InputKind {
     /// Someone is waiting for its echo. That is delivered at once, and floods make way for it.
     Typing,
     Paste,
+}
+
+impl InputKind {
+    /// For a write that does not say what it is.
+    pub fn of_length(length: usize) -> Self {
+        const MAX_TYPED_LENGTH: usize = 1024;
+        if length <= MAX_TYPED_LENGTH { Self::Typing } else { Self::Paste }
+    }
 }
 
 /// The screen's answers are no typing, and are not refused for want of room as a write is.

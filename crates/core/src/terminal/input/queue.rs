@@ -7,11 +7,22 @@ use std::collections::VecDeque;
 
 use crate::error::{Error, Result};
 
-/// From this many waiting bytes on, writers are asked to wait for a drain.
-const HIGH_WATER: usize = 64 * 1024;
 /// Small writes are joined up to this size, so that queued keystrokes cost about what they weigh.
 const JOINED_LENGTH: usize = 16 * 1024;
 const MAX_ANSWER_LENGTH: usize = 32 * 1024;
+
+/// From this many waiting bytes on, writers are asked to wait for a drain.
+pub fn input_high_water(limit: usize) -> usize {
+    (64 * 1024).min(limit / 2)
+}
+
+pub fn input_full(length: usize, waiting: usize, limit: usize) -> Error {
+    let message = format!(
+        "Writing {length} bytes or more, with {waiting} still unread by the child, would \
+         exceed maxPendingInput ({limit}). Wait for onDrain when write() returns false, or raise it."
+    );
+    Error::new("ERR_PTY_INPUT_FULL", message)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Place(u64);
@@ -58,6 +69,10 @@ impl InputQueue {
         self.entries.is_empty()
     }
 
+    pub fn waiting(&self) -> usize {
+        self.waiting
+    }
+
     /// The most that a write may hold.
     fn room(&self) -> usize {
         self.limit.saturating_sub(self.waiting.saturating_sub(self.answer_length) + self.unfilled)
@@ -70,14 +85,7 @@ impl InputQueue {
 
     pub fn reserve(&mut self, length: usize) -> Result<Place> {
         if length > self.room() {
-            let (waiting, limit) = (self.waiting + self.unfilled, self.limit);
-            return Err(Error::new(
-                "ERR_PTY_INPUT_FULL",
-                format!(
-                    "Writing {length} bytes or more, with {waiting} still unread by the child, would \
-                     exceed maxPendingInput ({limit}). Wait for onDrain when write() returns false, or raise it."
-                ),
-            ));
+            return Err(input_full(length, self.waiting + self.unfilled, self.limit));
         }
         Ok(self.add_place(length))
     }
@@ -118,7 +126,7 @@ impl InputQueue {
         }
         self.waiting += bytes.len() - written;
         self.written += written;
-        self.is_piled_up |= self.waiting >= HIGH_WATER.min(self.limit / 2);
+        self.is_piled_up |= self.waiting >= input_high_water(self.limit);
         match at.checked_sub(1).map(|before| &mut self.entries[before]) {
             Some(Entry::Bytes(last)) if last.len() + bytes.len() <= JOINED_LENGTH => {
                 last.extend(bytes)
@@ -231,8 +239,8 @@ mod tests {
     #[test]
     fn a_pile_lasts_until_all_of_it_is_written() {
         let mut queue = InputQueue::new(usize::MAX);
-        push(&mut queue, &vec![0; HIGH_WATER], 0);
-        queue.advance(HIGH_WATER - 1);
+        push(&mut queue, &vec![0; input_high_water(usize::MAX)], 0);
+        queue.advance(input_high_water(usize::MAX) - 1);
         assert!(queue.is_piled_up());
         queue.advance(1);
         assert!(!queue.is_piled_up());

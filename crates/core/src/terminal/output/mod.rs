@@ -8,6 +8,7 @@ mod screen_watch;
 mod subscriber;
 mod subscription;
 mod subscriptions;
+mod unanswered;
 mod view;
 
 pub use self::flow::{AckWindow, Backlog, Overflow};

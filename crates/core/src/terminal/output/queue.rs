@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem;
 
 use crate::buffer_pool::CHUNK_LENGTH;
+use crate::sys::Size;
 use crate::text::{self, Chunk};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,12 +23,23 @@ pub struct OutputQueue {
     form: Form,
     /// The first bytes of a character whose rest has not come.
     unfinished: Vec<u8>,
+    /// How many chunks have ever left the queue.
+    gone: usize,
+    /// Each new size, with how many chunks have to be gone before it.
+    resizes: VecDeque<(usize, Size)>,
 }
 
 impl OutputQueue {
     pub fn new(is_text: bool) -> Self {
         let form = if is_text { Form::Undecoded } else { Form::Bytes };
-        Self { chunks: VecDeque::new(), length: 0, form, unfinished: Vec::new() }
+        Self {
+            chunks: VecDeque::new(),
+            length: 0,
+            form,
+            unfinished: Vec::new(),
+            gone: 0,
+            resizes: VecDeque::new(),
+        }
     }
 
     /// For output that is never a backlog. Its length does not change between the push and the take.
@@ -63,6 +75,26 @@ impl OutputQueue {
         }
     }
 
+    /// Of resizes with no output between them, only the last is kept.
+    pub fn push_resize(&mut self, size: Size) {
+        if self.ends_in_resize() {
+            self.resizes.pop_back();
+        }
+        self.resizes.push_back((self.gone + self.chunks.len(), size));
+    }
+
+    pub fn is_resize_next(&self, may_overtake: bool) -> bool {
+        self.resizes.front().is_some_and(|&(place, _)| may_overtake || place <= self.gone)
+    }
+
+    pub fn take_resize(&mut self) -> Option<Size> {
+        self.resizes.pop_front().map(|(_, size)| size)
+    }
+
+    fn ends_in_resize(&self) -> bool {
+        self.resizes.back().is_some_and(|&(place, _)| place == self.gone + self.chunks.len())
+    }
+
     /// Stops waiting for the rest of a character.
     pub fn finish(&mut self) {
         let unfinished = mem::take(&mut self.unfinished);
@@ -85,9 +117,12 @@ impl OutputQueue {
                 chunk = Chunk::decode(bytes);
             }
         }
-        if let Some(rest) = chunk.split_off(max_length.max(1)) {
-            self.length += rest.len();
-            self.chunks.push_front(rest);
+        match chunk.split_off(max_length.max(1)) {
+            Some(rest) => {
+                self.length += rest.len();
+                self.chunks.push_front(rest);
+            }
+            None => self.gone += 1,
         }
         Some(chunk)
     }
@@ -110,6 +145,7 @@ impl OutputQueue {
             oldest.drain(..cut);
             if oldest.is_empty() {
                 self.chunks.pop_front().into_iter().for_each(Chunk::recycle);
+                self.gone += 1;
             }
             self.length -= cut;
         }
@@ -124,7 +160,7 @@ impl OutputQueue {
 
     /// `bytes` must fit in one chunk.
     fn append(&mut self, bytes: &[u8]) {
-        if bytes.is_empty() || self.append_to_newest(bytes) {
+        if bytes.is_empty() || (!self.ends_in_resize() && self.append_to_newest(bytes)) {
             return;
         }
         self.chunks.push_back(match self.form {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use super::screen_watch::ScreenInterest;
-use super::subscription::{Announce, Event, Subscription};
+use super::subscription::{Announce, Delivery, Event, Subscription};
 use super::subscriptions::{Affected, Subscriptions};
 use crate::terminal::state::Shared;
 
@@ -37,6 +37,14 @@ impl Subscriber {
     ) -> Self {
         let id = add(&mut shared.state.lock().subscriptions);
         Self { shared: Arc::clone(shared), id }
+    }
+
+    /// The one that is there before the first byte, and hears of any screen.
+    pub(in crate::terminal) fn first(shared: &Arc<Shared>, delivery: Delivery) -> Self {
+        Self::new(shared, |subscriptions| match shared.emulator {
+            Some(_) => subscriptions.add_watcher(delivery),
+            None => subscriptions.add(delivery),
+        })
     }
 
     /// If an event is waiting already, it is announced at once.
@@ -78,6 +86,16 @@ impl Subscriber {
     /// Says that the last chunk grew or shrank by `change` before it reached whoever acknowledges it.
     pub fn recount(&self, change: f64) {
         self.change(|own| own.flow.count(change));
+    }
+
+    /// Asks for a drain as soon as no input waits.
+    pub fn ask_for_drain(&self) {
+        self.change(|own| own.is_owed_drain = true);
+    }
+
+    /// For a remote view: its emulator has written, so it has presumably answered what it was asked.
+    pub fn note_input(&self) {
+        self.change(|own| own.view().map(|(view, queue)| view.note_input(queue)));
     }
 
     /// Passes output on as bytes from now on.

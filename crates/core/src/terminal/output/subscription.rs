@@ -21,7 +21,7 @@ pub enum Event {
     Data(Chunk),
     /// The input that made `write` return false has all been written.
     Drain,
-    /// For a view: the output after this is for a new size.
+    /// For a view or a replica: the output after this is for a new size.
     Resize(Size),
     Screen(ScreenEvent),
     /// Output or a resize has reached the screen, once or many times.
@@ -81,6 +81,7 @@ pub enum Due {
     ScreenChange,
     Snapshot,
     Resize,
+    QueuedResize,
     /// Only the screen can make it, so it cannot be taken here.
     FreshSnapshot,
     Data,
@@ -173,6 +174,8 @@ impl Subscription {
                 Some(Due::Resize)
             }
             Role::View(view) if flows && view.has_skipped => Some(Due::FreshSnapshot),
+            // With nobody listening, the output before it may never be taken.
+            _ if self.queue.is_resize_next(!self.flow.is_listening()) => Some(Due::QueuedResize),
             _ if has_data => Some(Due::Data),
             _ => (exit.is_some() && !self.has_had_exit).then_some(Due::Exit),
         }
@@ -196,6 +199,7 @@ impl Subscription {
                 self.queue.take(max_length.min(before_resize.unwrap_or(usize::MAX)))?
             }
             Due::Resize => return self.view()?.0.take_resize().map(Event::Resize),
+            Due::QueuedResize => return self.queue.take_resize().map(Event::Resize),
             Due::Snapshot => self.view()?.0.snapshot.take(max_length)?,
             Due::FreshSnapshot => return None,
             Due::Drain => {

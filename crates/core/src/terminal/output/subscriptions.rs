@@ -47,6 +47,10 @@ impl Subscriptions {
         self.add_as(delivery, Role::View(Box::new(View::new(options, snapshot))))
     }
 
+    pub fn add_remote_view(&mut self, delivery: Delivery, options: ViewOptions) -> u64 {
+        self.add_as(delivery, Role::View(Box::new(View::remote(options))))
+    }
+
     fn add_as(&mut self, delivery: Delivery, role: Role) -> u64 {
         self.last_id += 1;
         // Most terminals have one subscriber, and `push` alone would make room for four.
@@ -57,7 +61,7 @@ impl Subscriptions {
 
     pub fn remove(&mut self, id: u64) -> Option<Subscription> {
         let mut one = self.all.remove(self.position(id)?);
-        self.answers.extend(one.view().into_iter().flat_map(|(view, queue)| view.abandon(queue)));
+        self.answers.extend(one.view().into_iter().flat_map(|(view, queue)| view.leave(queue)));
         Some(one)
     }
 
@@ -131,6 +135,14 @@ impl Subscriptions {
         self.answers.extend(views.flat_map(|(view, queue)| view.resize(queue, size, snapshot)));
     }
 
+    /// Tells all but the views of a new size, after the output that they have queued.
+    pub fn push_resize(&mut self, size: Size) {
+        for one in self.all.iter_mut().filter(|one| !matches!(one.role, Role::View(_))) {
+            one.queue.push_resize(size);
+            one.release();
+        }
+    }
+
     pub fn push_screen_event(&mut self, event: &ScreenEvent) {
         self.all.iter_mut().filter_map(Subscription::watch).for_each(|watch| watch.push(event));
     }
@@ -148,7 +160,9 @@ impl Subscriptions {
     }
 
     pub fn set_drain_owed(&mut self, is_owed: bool) {
-        self.all.iter_mut().for_each(|one| one.is_owed_drain = is_owed && one.view().is_none());
+        for one in &mut self.all {
+            one.is_owed_drain = is_owed && (one.is_owed_drain || one.view().is_none());
+        }
     }
 
     pub fn finish(&mut self, exit: Exit) {

@@ -1,14 +1,18 @@
 //! What a view has beyond a plain subscription: a snapshot to start from, and queries to answer.
 
 use std::collections::VecDeque;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
 
 use super::queue::OutputQueue;
+use super::unanswered::Unanswered;
 use crate::sys::Size;
 
 /// A view that redraws skips ahead once this much waits for it.
 const MAX_LAG: usize = 1024 * 1024;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct ViewOptions {
     /// It cannot type, so it gets no queries.
     pub is_read_only: bool,
@@ -16,7 +20,8 @@ pub struct ViewOptions {
 }
 
 /// What happens when a view falls behind.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Lag {
     /// The child waits.
     Block,
@@ -39,6 +44,8 @@ pub struct View {
     resizes: VecDeque<(u64, Size)>,
     /// It has neither taken anything nor been given output, so its snapshot can still be replaced.
     pub is_untouched: bool,
+    /// For a remote view, whose queries may be lost after it has taken them.
+    unanswered: Option<Unanswered>,
 }
 
 impl View {
@@ -51,7 +58,14 @@ impl View {
             answers: VecDeque::new(),
             resizes: VecDeque::new(),
             is_untouched: true,
+            unanswered: None,
         }
+    }
+
+    /// Its owner sends the snapshot.
+    pub fn remote(options: ViewOptions) -> Self {
+        let unanswered = Some(Unanswered::default());
+        Self { is_untouched: false, unanswered, ..Self::new(options, OutputQueue::new(false)) }
     }
 
     /// `query_answer` is what the screen would answer, if `bytes` are a query.
@@ -60,6 +74,7 @@ impl View {
             return;
         }
         self.is_untouched = false;
+        self.unanswered.iter_mut().for_each(|unanswered| unanswered.note_output(Instant::now));
         let before = queue.length();
         queue.push(bytes);
         self.pushed += (queue.length() - before) as u64;
@@ -81,6 +96,17 @@ impl View {
         self.resizes.drain(..self.resizes.len().saturating_sub(1));
         queue.clear();
         self.answers.drain(..).flat_map(|(_, answer)| answer).collect()
+    }
+
+    /// As `abandon`, with the answers that a remote emulator still owes.
+    pub fn leave(&mut self, queue: &mut OutputQueue) -> Vec<u8> {
+        let never_seen = self.abandon(queue);
+        [self.unanswered.as_mut().map(Unanswered::take).unwrap_or_default(), never_seen].concat()
+    }
+
+    pub fn note_input(&mut self, queue: &OutputQueue) {
+        self.forget_taken(queue);
+        self.unanswered.as_mut().map(Unanswered::take);
     }
 
     /// Most emulators are resized at once, and what waits for them was made for the old size. So that
@@ -129,6 +155,8 @@ impl View {
     fn forget_taken(&mut self, queue: &OutputQueue) {
         let taken = self.taken(queue);
         let count = self.answers.partition_point(|&(end, _)| end <= taken);
-        self.answers.drain(..count);
+        for (_, answer) in self.answers.drain(..count) {
+            self.unanswered.iter_mut().for_each(|owed| owed.push(&answer, Instant::now()));
+        }
     }
 }

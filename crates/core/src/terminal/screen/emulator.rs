@@ -22,7 +22,15 @@ pub struct Emulator {
     users: AtomicUsize,
     has_reader_given_way: AtomicBool,
     last_output: Lock<Option<Instant>>,
-    pub answers: bool,
+    pub answers: Answers,
+}
+
+/// Where the answers to the queries that no view gets go.
+pub enum Answers {
+    Dropped,
+    ToChild,
+    /// For a child in another process. It is called with the terminal's state locked.
+    Through(Box<dyn Fn(Vec<u8>) + Send + Sync>),
 }
 
 impl Emulator {
@@ -32,7 +40,7 @@ impl Emulator {
             users: AtomicUsize::new(0),
             has_reader_given_way: AtomicBool::new(false),
             last_output: Lock::default(),
-            answers,
+            answers: if answers { Answers::ToChild } else { Answers::Dropped },
         }
     }
 

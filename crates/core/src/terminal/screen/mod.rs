@@ -15,7 +15,7 @@ pub use ferropty_screen::{
     Paste, ProgressState, Rgb, Screen as Grid, Settings, encode_key,
 };
 
-pub(super) use self::emulator::Emulator;
+pub(super) use self::emulator::{Answers, Emulator};
 use super::output::{Delivery, OutputQueue, Subscriber, ViewOptions};
 use super::state::Shared;
 use crate::error::{Error, Result};
@@ -30,9 +30,13 @@ pub struct ScreenOptions {
 }
 
 /// It stays readable after the exit. If the emulator has panicked, every call is an error.
-pub struct Screen(pub(super) Arc<Shared>);
+pub struct Screen(Arc<Shared>);
 
 impl Screen {
+    pub(super) fn of(shared: &Arc<Shared>) -> Option<Self> {
+        shared.emulator.as_ref().map(|_| Self(Arc::clone(shared)))
+    }
+
     /// Output waits while `read` runs.
     pub fn read<T>(&self, read: impl FnOnce(&Grid) -> T) -> Result<T> {
         self.0.with_screen(|grid| read(grid))
@@ -63,6 +67,23 @@ impl Screen {
         })?
     }
 
+    /// A view for an emulator in another process: a snapshot, and a subscriber that gets the output
+    /// from exactly that point. A lost screen gives an empty snapshot.
+    pub fn remote_view(
+        &self,
+        delivery: Delivery,
+        options: ViewOptions,
+    ) -> Result<(Vec<u8>, Subscriber)> {
+        let add = || Subscriber::new(&self.0, |all| all.add_remote_view(delivery, options));
+        self.read(|grid| Ok((snapshot_for_view(grid)?, add())))
+            .unwrap_or_else(|_| Ok((Vec::new(), add())))
+    }
+
+    /// Turns off the mouse, focus, paste and keyboard modes that a killed program has left on.
+    pub fn reset_input_modes(&self) {
+        let _ = self.0.with_screen(Grid::reset_input_modes);
+    }
+
     /// How long there has been no output. Output that a subscriber holds back is not silence.
     pub fn quiet_for(&self) -> Duration {
         let last_output = self.0.emulator.as_ref().and_then(|emulator| emulator.last_output());
@@ -74,7 +95,7 @@ impl Screen {
 }
 
 /// What a view starts from, so that the output which follows makes sense.
-pub(super) fn snapshot_for_view(grid: &Grid) -> Result<Vec<u8>> {
+pub fn snapshot_for_view(grid: &Grid) -> Result<Vec<u8>> {
     check_memory_to_copy(grid)?;
     let mut bytes = grid.snapshot().into_bytes();
     bytes.extend(grid.unfinished());
@@ -106,7 +127,7 @@ fn check_memory_to_copy(grid: &Grid) -> Result<()> {
 }
 
 /// A screen that was smaller than its terminal would show what the program never drew.
-pub(super) fn check_size(Size { cols, rows, .. }: Size) -> Result<()> {
+pub fn check_size(Size { cols, rows, .. }: Size) -> Result<()> {
     if cols <= MAX_COLS && rows <= MAX_ROWS {
         return Ok(());
     }

@@ -155,7 +155,7 @@ fn descriptor_named_by(path: &str) -> Option<RawFd> {
 
 fn bad_descriptor(fd: RawFd, problem: &str) -> Error {
     Error {
-        syscall: Some("dup2"),
+        syscall: Some("dup2".into()),
         ..Error::new("EBADF", format!("EBADF: descriptor {fd} {problem}"))
     }
 }

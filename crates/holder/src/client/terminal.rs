@@ -1,0 +1,228 @@
+//! A terminal that a holder keeps, with the methods of one of our own.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use ferropty_core::process::{Port, ProcessInfo};
+use ferropty_core::terminal::screen::{self, InputModes, Screen};
+use ferropty_core::terminal::{Modes, Replica, Size, Target, ViewOptions};
+use ferropty_core::{Error, Lock, Result, check_signal, reactor};
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+
+use super::PATIENCE;
+use super::find::{Found, find};
+use super::input::Write;
+use super::link::{BLOCKING_PATIENCE, Link};
+use super::receiver::Receiver;
+use crate::protocol::{Call, Ending, KeyModes, Summary, milliseconds};
+use crate::store::{Slot, Stored};
+
+pub enum Source {
+    /// The receiver is here until `follow` starts it.
+    Holder { link: Arc<Link>, receiver: Lock<Option<Box<Receiver>>> },
+    /// The child has exited, and the holder has gone.
+    Record(Slot),
+}
+
+/// Dropping it detaches.
+pub struct RemoteTerminal {
+    /// As it was at the attach.
+    pub summary: Summary,
+    name: Option<String>,
+    replica: Replica,
+    source: Source,
+    is_read_only: bool,
+}
+
+impl RemoteTerminal {
+    pub(super) fn new(
+        summary: Summary,
+        name: Option<String>,
+        replica: Replica,
+        source: Source,
+        view: ViewOptions,
+    ) -> Self {
+        Self { summary, name, replica, source, is_read_only: view.is_read_only }
+    }
+
+    /// Lets in the output after the snapshot. Until then it waits in the holder, so none is dropped
+    /// from the backlog while the app has had no chance to listen.
+    pub fn follow(&self) -> Result<()> {
+        if let Source::Holder { receiver, .. } = &self.source
+            && let Some(receiver) = receiver.lock().take()
+        {
+            reactor::handle()?.spawn(receiver.run());
+        }
+        Ok(())
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.summary.pid
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// As it was at the attach. Later ones come as events.
+    pub fn size(&self) -> Size {
+        self.summary.size()
+    }
+
+    pub fn screen(&self) -> Option<Screen> {
+        self.replica.screen()
+    }
+
+    pub fn input_modes(&self) -> InputModes {
+        let own = self.screen().and_then(|screen| screen.read(|grid| grid.input_modes()).ok());
+        own.or_else(|| Some(self.ask_blocking::<KeyModes>(Call::KeyModes).ok()??.0))
+            .unwrap_or_default()
+    }
+
+    /// `None` if the child is gone.
+    pub fn begin_write(&self, max_length: usize) -> Result<Option<Write>> {
+        self.writable_link()?.map(|link| Write::begin(link, max_length)).transpose()
+    }
+
+    pub fn pending_input(&self) -> Result<usize> {
+        self.live_link().map_or(Ok(0), |link| link.pending_input())
+    }
+
+    pub fn resize(&self, size: Size) -> Result<()> {
+        screen::check_size(size)?;
+        self.tell(Call::Resize(size))
+    }
+
+    pub fn clear(&self) {
+        let _ = self.tell(Call::Clear);
+    }
+
+    pub fn close(&self) {
+        if self.tell(Call::Close).is_ok() {
+            self.link().inspect(|link| link.discard_output());
+            self.replica.discard_output();
+        }
+    }
+
+    pub fn signal(&self, signal: i32, target: Target) -> Result<bool> {
+        check_signal(signal)?;
+        self.writable_link()?;
+        let Some(link) = self.link() else { return Ok(false) };
+        Ok(link.ask_blocking(Call::Signal { signal, target })?.unwrap_or(false))
+    }
+
+    pub fn terminate(
+        &self,
+        signal: i32,
+        grace: Duration,
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
+        check_signal(signal)?;
+        self.writable_link()?;
+        Ok(self.ask(Call::Terminate(Ending { signal, grace_ms: milliseconds(grace) })))
+    }
+
+    pub fn foreground(&self) -> Option<ProcessInfo> {
+        self.ask_blocking(Call::Foreground).ok()??
+    }
+
+    pub fn title(&self) -> Option<String> {
+        self.ask_blocking(Call::Title).ok()??
+    }
+
+    pub fn modes(&self) -> Result<Option<Modes>> {
+        Ok(self.ask_blocking(Call::Modes)?.flatten())
+    }
+
+    pub fn processes(&self) -> impl Future<Output = Result<Vec<ProcessInfo>>> + use<> {
+        self.ask(Call::Processes)
+    }
+
+    pub fn ports(&self) -> impl Future<Output = Result<Vec<Port>>> + use<> {
+        self.ask(Call::Ports)
+    }
+
+    /// The future succeeds once the holder has all the input. The link closes even if it fails.
+    pub fn detach(&self) -> impl Future<Output = Result<()>> + use<> {
+        let detached = self.ask(Call::Detach);
+        if let Some(link) = self.link() {
+            link.discard_output();
+            link.close_when_answered();
+        }
+        detached
+    }
+
+    /// Call it just before the app hears of the exit. It blocks for the moment that it takes to delete
+    /// the record, so that the app does not find the terminal again, even if it quits right then.
+    pub fn note_exit_seen(&self) {
+        match &self.source {
+            _ if self.is_read_only => {}
+            Source::Holder { link, .. } => {
+                let _ = link.ask_blocking::<()>(Call::ExitSeen);
+                link.close_when_answered();
+            }
+            Source::Record(slot) => {
+                let (done, wait) = mpsc::channel();
+                let forgotten = forget_record(slot.clone(), self.summary.clone());
+                let _ = reactor::spawn_job(forgotten, move |_| drop(done));
+                let _: std::result::Result<(), _> = wait.recv_timeout(BLOCKING_PATIENCE);
+            }
+        }
+    }
+
+    fn link(&self) -> Option<&Arc<Link>> {
+        if let Source::Holder { link, .. } = &self.source { Some(link) } else { None }
+    }
+
+    fn live_link(&self) -> Option<&Arc<Link>> {
+        self.link().filter(|link| !link.is_over())
+    }
+
+    fn writable_link(&self) -> Result<Option<&Arc<Link>>> {
+        if self.is_read_only {
+            let message =
+                "This client is readOnly, so it cannot write, resize or signal. Attach without it.";
+            return Err(Error::new("ERR_PTY_NOT_ALLOWED", message));
+        }
+        Ok(self.live_link())
+    }
+
+    fn tell(&self, call: Call) -> Result<()> {
+        self.writable_link()?.map_or(Ok(()), |link| link.tell(call))
+    }
+
+    fn ask_blocking<T: DeserializeOwned>(&self, call: Call) -> Result<Option<T>> {
+        self.live_link().map_or(Ok(None), |link| link.ask_blocking(call))
+    }
+
+    fn ask<T: DeserializeOwned + Default>(
+        &self,
+        call: Call,
+    ) -> impl Future<Output = Result<T>> + use<T> {
+        let reply = self.link().map(|link| link.ask(call));
+        async {
+            match reply {
+                Some(reply) => reply.await,
+                None => Ok(T::default()),
+            }
+        }
+    }
+}
+
+impl Drop for RemoteTerminal {
+    fn drop(&mut self) {
+        if self.link().is_some_and(|link| link.connection.strong_count() > 0) {
+            let _ = reactor::spawn_job(self.detach(), drop);
+        }
+    }
+}
+
+/// Unless the id has become another terminal's.
+async fn forget_record(slot: Slot, terminal: Summary) -> Result<()> {
+    let Found::Nobody(claim) = find(&slot, Instant::now() + PATIENCE).await? else { return Ok(()) };
+    reactor::blocking(move || match claim.read()? {
+        Stored::Exited(record) if record.terminal == terminal => claim.forget(),
+        _ => Ok(()),
+    })
+    .await
+}

@@ -1,0 +1,18 @@
+//! The holder: keeps one terminal, and serves it to clients.
+
+#![windows_subsystem = "windows"]
+
+use std::process::ExitCode;
+
+use ferropty_holder::{WipingAllocator, server};
+
+#[global_allocator]
+static ALLOCATOR: WipingAllocator = WipingAllocator;
+
+fn main() -> ExitCode {
+    let Err(error) = server::run();
+    eprintln!(
+        "ferropty starts this program for its persistent terminals. It is not run by hand: {error}"
+    );
+    ExitCode::FAILURE
+}

@@ -1,0 +1,183 @@
+//! One socket or pipe. Any thread may send, and never waits; one task reads, and sends what is queued.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes, BytesMut};
+use ferropty_core::Lock;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+
+use super::{Decoder, Frame};
+use crate::sys::Stream;
+
+const READ_LENGTH: usize = 4096;
+
+pub struct Connection {
+    stream: Stream,
+    outbox: Lock<Outbox>,
+    has_queued: Notify,
+}
+
+#[derive(Default)]
+struct Outbox {
+    /// The rest of the frame that is being sent.
+    begun: Bytes,
+    /// These overtake the ordered frames that have to wait: a signal must not wait for a paste.
+    urgent: Lane,
+    ordered: Lane,
+    /// The peer has gone. What it sent before can still be read.
+    is_broken: bool,
+}
+
+#[derive(Default)]
+struct Lane {
+    frames: VecDeque<Bytes>,
+    length: usize,
+}
+
+impl Lane {
+    fn push(&mut self, frame: Bytes) {
+        self.length += frame.len();
+        self.frames.push_back(frame);
+    }
+
+    fn pop(&mut self) -> Option<Bytes> {
+        self.frames.pop_front().inspect(|frame| self.length -= frame.len())
+    }
+}
+
+impl Outbox {
+    fn length(&self) -> usize {
+        self.begun.len() + self.urgent.length + self.ordered.length
+    }
+
+    /// Writes until the stream is full.
+    fn write_to(&mut self, stream: &Stream) {
+        while !self.is_broken {
+            if self.begun.is_empty() {
+                self.begun = self.urgent.pop().or_else(|| self.ordered.pop()).unwrap_or_default();
+                if self.begun.is_empty() {
+                    return;
+                }
+            }
+            match stream.try_write(&self.begun) {
+                Ok(count) => self.begun.advance(count),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
+                Err(_) => self.is_broken = true,
+            }
+        }
+        *self = Self { is_broken: true, ..Self::default() };
+    }
+}
+
+impl Connection {
+    pub fn send(&self, message: &impl Serialize) {
+        let frame = Frame::of_message(message);
+        self.queue(|outbox| outbox.urgent.push(frame));
+    }
+
+    /// After all the data that was sent before.
+    pub fn send_in_order(&self, message: &impl Serialize) {
+        self.send_frames([Frame::of_message(message)]);
+    }
+
+    pub fn send_frames(&self, frames: impl IntoIterator<Item = Bytes>) {
+        self.queue(|outbox| frames.into_iter().for_each(|frame| outbox.ordered.push(frame)));
+    }
+
+    /// How many bytes the peer has not made room for.
+    pub fn unsent(&self) -> usize {
+        self.outbox.lock().length()
+    }
+
+    /// Those of them that are not in order.
+    pub fn unsent_urgent(&self) -> usize {
+        self.outbox.lock().urgent.length
+    }
+
+    fn queue(&self, add: impl FnOnce(&mut Outbox)) {
+        let mut outbox = self.outbox.lock();
+        add(&mut outbox);
+        outbox.write_to(&self.stream);
+        if outbox.length() > 0 {
+            self.has_queued.notify_one();
+        }
+    }
+
+    /// Completes once it has sent some of what is queued.
+    pub async fn send_more(&self) {
+        while self.unsent() == 0 {
+            self.has_queued.notified().await;
+        }
+        let is_broken = self.stream.writable().await.is_err();
+        let mut outbox = self.outbox.lock();
+        outbox.is_broken |= is_broken;
+        outbox.write_to(&self.stream);
+    }
+}
+
+/// The reading side.
+pub struct Incoming {
+    pub connection: Arc<Connection>,
+    decoder: Decoder,
+    buffer: BytesMut,
+}
+
+impl Incoming {
+    pub fn new(stream: Stream, max_length: usize) -> Self {
+        let connection = Connection { stream, outbox: Lock::default(), has_queued: Notify::new() };
+        Self {
+            connection: Arc::new(connection),
+            decoder: Decoder::new(max_length),
+            buffer: BytesMut::new(),
+        }
+    }
+
+    /// Only between frames.
+    pub fn limit_frames_to(&mut self, max_length: usize) {
+        self.decoder = Decoder::new(max_length);
+    }
+
+    /// The end of the stream is an error, and so is a frame that is malformed. It can be cancelled.
+    pub async fn next<Message: DeserializeOwned>(&mut self) -> io::Result<Frame<Message>> {
+        loop {
+            if let Some(frame) = self.decoder.decode(&mut self.buffer)? {
+                if self.buffer.is_empty() {
+                    // So that an idle connection does not keep the room that its largest frame took.
+                    self.buffer = BytesMut::new();
+                }
+                return Ok(frame);
+            }
+            self.connection.stream.readable().await?;
+            if self.buffer.capacity() == self.buffer.len() {
+                self.buffer.reserve(READ_LENGTH);
+            }
+            match self.connection.stream.try_read_buf(&mut self.buffer) {
+                Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+                Ok(_) | Err(_) => {}
+            }
+        }
+    }
+
+    /// The next message that `pick` wants. Meanwhile it sends what is queued.
+    pub async fn expect<Message: DeserializeOwned, T>(
+        &mut self,
+        mut pick: impl FnMut(Message) -> Option<T>,
+    ) -> io::Result<T> {
+        let connection = Arc::clone(&self.connection);
+        loop {
+            tokio::select! {
+                frame = self.next() => {
+                    if let Frame::Message(message) = frame? && let Some(picked) = pick(message) {
+                        return Ok(picked);
+                    }
+                }
+                () = connection.send_more() => {}
+            }
+        }
+    }
+}

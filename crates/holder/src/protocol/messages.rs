@@ -1,0 +1,179 @@
+//! The messages, which travel as JSON.
+
+use std::time::Duration;
+
+use ferropty_core::Error;
+use ferropty_core::process::{Command, Exit};
+use ferropty_core::terminal::screen::InputModes;
+use ferropty_core::terminal::{Size, Target, TerminalSpec, ViewOptions};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToHolder {
+    /// Answers `Ready`.
+    Launch(Box<Launch>),
+    /// This or `Remove` answers `Greeting`.
+    Attach(ViewOptions),
+    Remove(Ending),
+    Request {
+        id: u64,
+        call: Call,
+    },
+    /// So much output has been passed on.
+    Ack {
+        length: u32,
+    },
+    /// What the client's own screen has to say to the child.
+    Answer {
+        text: String,
+    },
+    AskForDrain,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToClient {
+    /// A new holder's first words, to the client that started it.
+    Ready {
+        version: u32,
+    },
+    /// Answers `Launch` if someone else has the id's lock.
+    Busy,
+    /// Its first words to every other client.
+    Greeting {
+        version: u32,
+        terminal: Summary,
+    },
+    Attached(Attached),
+    Removed,
+    /// Answers `Launch`, `Attach` or `Remove`.
+    Refused {
+        error: Error,
+    },
+    Reply {
+        id: u64,
+        #[serde(default, skip_serializing_if = "Value::is_null")]
+        value: Value,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error: Option<Error>,
+    },
+    Resized(Size),
+    /// All input from before `AskForDrain` has gone to the child.
+    Drained,
+    Exited {
+        exit: Exit,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+/// What an attached client may ask. Each gets one reply.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "snake_case")]
+pub enum Call {
+    Ping,
+    Title,
+    Foreground,
+    Modes,
+    KeyModes,
+    PendingInput,
+    Processes,
+    Ports,
+    Detach,
+    Resize(Size),
+    Clear,
+    Close,
+    Signal {
+        signal: i32,
+        target: Target,
+    },
+    Terminate(Ending),
+    /// The app is being told of the exit, so the terminal can be forgotten.
+    ExitSeen,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Launch {
+    /// The folder of the terminal's files.
+    pub folder: String,
+    pub id: String,
+    /// JSON text.
+    pub meta: Option<String>,
+    pub command: Command,
+    pub spec: TerminalSpec,
+    pub scrollback: usize,
+    /// The default colours, each as red, green and blue.
+    pub foreground: [u8; 3],
+    pub background: [u8; 3],
+    pub expire_after_ms: Option<u64>,
+    pub view: ViewOptions,
+}
+
+/// What `list` tells of a terminal.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
+    pub pid: u32,
+    pub holder_pid: u32,
+    pub file: String,
+    pub cols: u16,
+    pub rows: u16,
+    pub scrollback: usize,
+    pub title: String,
+    pub cwd: Option<String>,
+    pub clients: u32,
+    /// In milliseconds since 1970.
+    pub started_at: u64,
+    /// JSON text.
+    pub meta: Option<String>,
+    pub exit: Option<Exit>,
+}
+
+impl Summary {
+    pub fn size(&self) -> Size {
+        Size { cols: self.cols, rows: self.rows, ..Size::default() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Attached {
+    pub terminal: Summary,
+    pub pts_name: Option<String>,
+    /// So much of the output that follows is a snapshot, which is not acknowledged.
+    pub snapshot_length: usize,
+}
+
+/// How to end a terminal's processes.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Ending {
+    pub signal: i32,
+    pub grace_ms: u64,
+}
+
+impl Ending {
+    pub fn grace(self) -> Duration {
+        Duration::from_millis(self.grace_ms)
+    }
+}
+
+pub fn milliseconds(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct KeyModes(#[serde(with = "KeyModesFields")] pub InputModes);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "InputModes")]
+struct KeyModesFields {
+    application_cursor: bool,
+    bracketed_paste: bool,
+    kitty_flags: u8,
+    modify_other_keys: u8,
+}

@@ -1,0 +1,56 @@
+//! How the holder frees itself from the app that started it.
+
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::{env, io};
+
+use ferropty_spawn_helper::in_child;
+use nix::sys::signal::{SigSet, Signal};
+use nix::unistd::{self, ForkResult};
+
+use super::Stream;
+
+/// The connection to the app.
+pub struct Starter(UnixStream);
+
+impl Starter {
+    /// Needs the reactor's context.
+    pub fn into_stream(self) -> io::Result<Stream> {
+        self.0.set_nonblocking(true)?;
+        Stream::from_std(self.0)
+    }
+}
+
+/// Call it first in `main`. It returns in a process that has nothing of the app's but its limits and
+/// its umask, which the child is meant to get, and that is not its child.
+pub fn become_holder() -> io::Result<Starter> {
+    in_child::for_each_open_fd(|fd| {
+        if fd > libc::STDERR_FILENO {
+            // SAFETY: nothing in this process has opened a descriptor yet, so none is in use.
+            unsafe { libc::close(fd) };
+        }
+    });
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    socket.local_addr()?;
+    // SAFETY: this process has one thread.
+    if let ForkResult::Parent { .. } = unsafe { unistd::fork() }? {
+        in_child::exit(0);
+    }
+    unistd::setsid()?;
+    unistd::dup2_stdin(File::open("/dev/null")?)?;
+    env::set_current_dir("/")?;
+    in_child::leave_crash_reporter();
+    in_child::reset_signals();
+    // Every thread inherits the mask. The last two then only make a write fail.
+    (stop_signals() | Signal::SIGPIPE | Signal::SIGXFSZ).thread_block()?;
+    Ok(Starter(socket))
+}
+
+pub fn wait_for_stop_signal() {
+    while stop_signals().wait().is_err() {}
+}
+
+fn stop_signals() -> SigSet {
+    Signal::SIGTERM | Signal::SIGHUP | Signal::SIGINT
+}
