@@ -477,24 +477,33 @@ export interface PersistentOptions {
 
 /** If a holder does not answer, `spawn`, `attach` and `remove` reject with `ERR_PTY_TIMEOUT`. */
 export interface PersistentTerminals {
+  /** With a screen of the client's own. */
+  spawn(
+    id: string,
+    file: string | undefined,
+    args: readonly string[] | string | undefined,
+    options: PersistentSpawnOptions & { screen: true | ScreenOptions },
+  ): Promise<PersistentPty & PtyWithScreen>;
   /**
    * Like {@link spawnAsync}, in a holder process. Its data is the output from the first byte.
    * Rejects with `ERR_PTY_EXISTS` if `id` is running. An exited or lost terminal is replaced.
    */
-  spawn<Options extends PersistentSpawnOptions>(
+  spawn(
     id: string,
     file?: string,
     args?: readonly string[] | string,
-    options?: Options & PersistentSpawnOptions,
-  ): Promise<PersistentPtyFor<Options>>;
+    options?: PersistentSpawnOptions,
+  ): Promise<PersistentPty>;
+  /** With a screen of the client's own, which already shows the snapshot. */
+  attach(
+    id: string,
+    options: AttachOptions & { screen: true | ScreenOptions },
+  ): Promise<PersistentPty & PtyWithScreen>;
   /**
    * Its data is a snapshot for its `cols` and `rows`, and then live output or the exit.
    * Rejects with `ERR_PTY_NOT_FOUND` if `id` is unknown or lost.
    */
-  attach<Options extends AttachOptions>(
-    id: string,
-    options?: Options & AttachOptions,
-  ): Promise<PersistentPtyFor<Options>>;
+  attach(id: string, options?: AttachOptions): Promise<PersistentPty>;
   /** Oldest first. */
   list(): Promise<PersistentEntry[]>;
   /**
@@ -503,10 +512,6 @@ export interface PersistentTerminals {
    */
   remove(id: string, options?: TerminateOptions): Promise<boolean>;
 }
-
-type PersistentPtyFor<Options> = Options extends { screen: true | ScreenOptions }
-  ? PersistentPty & PtyWithScreen
-  : PersistentPty;
 
 /** Each client is a view of the holder's screen. `screen` gives it a copy of its own to read. */
 export interface AttachOptions

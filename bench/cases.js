@@ -59,6 +59,10 @@ const screenFlood = (name, settings) =>
     WITH_SCREEN,
   );
 
+/** @type {(title: string, measurement: string, figures: Figure[], peer: string) => Case} */
+const kept = (title, measurement, figures, peer) =>
+  define(`Persistent: ${title}`, 'persistent', { measurement }, figures, ['ferropty', peer]);
+
 /** @type {Record<string, Case>} */
 const CASES = {
   ascii: flood('ASCII flood', { unit: 'ascii', megabytes: 100 }),
@@ -98,6 +102,12 @@ const CASES = {
     ['median', 'p99'],
     WITH_SCREEN,
   ),
+  'persistent-start': kept('start and attach', 'start', ['time'], '@myobie/pty'),
+  'persistent-attach': kept('attach with 10,000 lines', 'attach', ['time'], '@myobie/pty'),
+  'persistent-flood': kept('a log, 40 MB', 'flood', ['throughput'], '@myobie/pty'),
+  'persistent-idle': kept('10 idle holders', 'idle', ['memory'], '@myobie/pty'),
+  'persistent-echo': kept('keystroke echo', 'echo', ['median', 'p99'], 'tmux'),
+  'persistent-history': kept('10 holders with 10,000 lines', 'history', ['memory'], 'tmux'),
 };
 
 module.exports = { CASES, FIGURES };

@@ -9,6 +9,7 @@ const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { build } = require('../scripts/build');
 const { chosen, ensureDependencies, exec, main, root } = require('../scripts/lib/shell');
+const { fromApt } = require('../scripts/lib/tools');
 const { CASES } = require('./cases');
 const { prepareFlood } = require('./floods');
 const { chart, summarize, table } = require('./report');
@@ -27,10 +28,11 @@ function measure(contender, name, folder) {
   const bareArgs = flood
     ? [flood.script, `${flood.received.length * flood.repeats}`]
     : [settings.script, `${settings.rounds}`];
+  const script = kind === 'persistent' ? 'measure-persistent.js' : 'measure.js';
   const [file, ...args] =
     contender === 'bare loop'
       ? [path.join(folder, 'bare-loop'), kind, ...bareArgs]
-      : [process.execPath, '--expose-gc', path.join(__dirname, 'measure.js'), contender, name, folder];
+      : [process.execPath, '--expose-gc', path.join(__dirname, script), contender, name, folder];
   const { stdout } = spawnSync(file, args, { encoding: 'utf8', timeout: 30_000, killSignal: 'SIGKILL' });
   return stdout ? JSON.parse(stdout) : undefined;
 }
@@ -79,6 +81,7 @@ void main(() => {
   build();
   // node-pty compiles as it installs.
   ensureDependencies(__dirname, []);
+  fromApt(['tmux']);
 
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'ferropty-bench-'));
   process.on('exit', () => fs.rmSync(folder, { recursive: true }));

@@ -8,7 +8,7 @@ const { quantile } = require('./statistics');
 /** @typedef {ReturnType<typeof summarize>[number]} Row */
 
 const COLUMNS = ['ferropty', 'node-pty', 'zigpty'];
-const PEERS = ['node-pty', 'zigpty', 'execFile'];
+const PEERS = ['node-pty', 'zigpty', 'execFile', '@myobie/pty', 'tmux'];
 const CHARTED = [
   'ascii throughput',
   'mixed throughput',
@@ -51,7 +51,7 @@ function table(rows) {
       const cell = cells[contender];
       return cell ? `${rounded(cell.median)} (${rounded(cell.low)}–${rounded(cell.high)})` : '';
     };
-    const other = ['bare loop', 'execFile']
+    const other = ['bare loop', 'execFile', '@myobie/pty', 'tmux']
       .filter(show)
       .map((name) => `${name}: ${show(name)}`)
       .join('');

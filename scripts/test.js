@@ -4,7 +4,7 @@
 
 const { build } = require('./build');
 const { ensureDependencies, exec, main } = require('./lib/shell');
-const { runSuite } = require('./lib/suite');
+const { runOnPersistentTerminals, runSuite } = require('./lib/suite');
 
 void main(() => {
   ensureDependencies();
@@ -12,4 +12,5 @@ void main(() => {
   if (process.argv[2] === 'packages') return runSuite(['packages']);
   exec('cargo', ['test', '--locked', '--workspace', '--quiet']);
   runSuite(['portable', 'project', process.platform === 'win32' ? 'windows' : 'unix']);
+  runOnPersistentTerminals(process.platform === 'win32' ? ['portable'] : ['portable', 'unix']);
 });

@@ -23,6 +23,10 @@ const STAGES = {
   launches: () => stage('launches.js', 100_000, 3000),
   crowd: () => stage('crowd.js', 2000, 300),
   workers: () => stage('workers.js', 1000, 30),
+  persistent() {
+    stage('attaches.js', 1000, 60);
+    stage('holders.js', 200, 40);
+  },
   faults() {
     fromApt(['strace']);
     stage('faults.js', Infinity, 4);

@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { assert, ferropty, NODE, test, scratch } = require('../support');
-const { BINARY, USE, copyBinaries, laidOut, succeed, write } = require('../support/install');
+const { BINARY, USE, copyBinaries, laidOut, succeed, usePersistent, write } = require('../support/install');
 const { buildTools } = require('./build-tools');
 
 const { esbuild, webpack } = buildTools('bundling', ['esbuild@0.28', 'webpack@5']);
@@ -32,7 +32,10 @@ const BUNDLERS = [
 async function bundled(name, build, layout) {
   const folder = laidOut({ main: 'node_modules/node-pty', ...layout });
   const output = path.join(folder, 'out', name);
-  await build(write(folder, 'app.mjs', `import { spawn, run } from 'node-pty'; ${USE}`), output);
+  await build(
+    write(folder, 'app.mjs', `import { spawn, run, persistent } from 'node-pty'; ${USE} ${usePersistent()}`),
+    output,
+  );
   return output;
 }
 

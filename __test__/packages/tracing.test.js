@@ -23,7 +23,8 @@ async function assertSurvives(base, entry, binaries) {
   const copy = await tracedCopy(base, entry);
   assert.equal(await succeed(NODE, [path.join(copy, entry)]), 'works');
   assert.ok(fs.existsSync(path.join(copy, binaries, BINARY)));
-  fs.accessSync(path.join(copy, binaries, 'spawn-helper'), fs.constants.X_OK);
+  for (const name of ['spawn-helper', 'ferropty-holder'])
+    fs.accessSync(path.join(copy, binaries, name), fs.constants.X_OK);
 }
 
 const HOISTED = `node_modules/${PLATFORM_PACKAGE}`;
@@ -34,7 +35,7 @@ for (const [layout, name, entry, main, binaries = HOISTED] of [
   ['inside another package', 'node-pty', 'node_modules/a/app.js', 'node_modules/a/node_modules/node-pty'],
   ['built from source', 'ferropty', 'app.js', 'node_modules/ferropty', 'node_modules/ferropty/build/Release'],
 ]) {
-  test(`tracing keeps the binary and spawn-helper of a package ${layout}`, async () => {
+  test(`tracing keeps the binary and its two programs of a package ${layout}`, async () => {
     const base = laidOut({ main, binaries });
     write(base, entry, app(name));
     await assertSurvives(base, entry, binaries);
@@ -48,7 +49,8 @@ test('tracing keeps a binary at the root of a monorepo, and spawn-helper for mac
   write(base, 'apps/web/app.js', app('node-pty'));
   const copy = await tracedCopy(base, 'apps/web/app.js');
   assert.equal(await succeed(NODE, [path.join(copy, 'apps/web/app.js')]), 'works');
-  assert.ok(fs.existsSync(path.join(copy, helper)));
+  for (const file of [helper, `${HOISTED}/ferropty-holder`])
+    assert.ok(fs.existsSync(path.join(copy, file)), file);
 });
 
 test("tracing follows pnpm's links, also from the output of webpack", async () => {

@@ -23,7 +23,14 @@ for (const page of pages) {
         path.join(cwd, file),
         language === 'ts' ? ts.transpile(source, { target: 'es2022', module: 'es2022' }) : source,
       );
-      const { stdout, stderr, exitCode } = await ferropty.run(NODE, [file], { cwd, timeout: 60_000 });
+      // So that persistent terminals are kept there.
+      const env = { HOME: cwd, XDG_STATE_HOME: cwd };
+      const { stdout, stderr, exitCode } = await ferropty.run(NODE, [file], {
+        cwd,
+        env,
+        envMode: 'merge',
+        timeout: 60_000,
+      });
       assert.deepEqual({ stderr, exitCode }, { stderr: '', exitCode: 0 });
       // A comment after `console.log` is what it prints.
       for (const [, printed] of source.matchAll(/console\.log\(.*; \/\/ (.*)/g))
@@ -48,7 +55,7 @@ test('every relative link leads to a file', () => {
 test('every error code in the source is in the manual, and no other', () => {
   const codesIn = (files) =>
     [...new Set(files.flatMap((file) => read(file).match(/ERR_PTY_[A-Z_]+/g) ?? []))].sort();
-  const sources = ['lib', 'src', 'crates/core/src']
+  const sources = ['lib', 'src', 'crates/core/src', 'crates/holder/src']
     .flatMap(filesIn)
     .filter((name) => /\.(js|rs)$/.test(name));
   assert.deepEqual(codesIn(['docs/errors.md']), codesIn(sources));

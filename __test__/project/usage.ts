@@ -1,6 +1,6 @@
 // Compiled by types.test.js, and never run.
 
-import pty, { createHandle, PtyError, run, runSync, spawn, spawnAsync } from '../..';
+import pty, { createHandle, persistent, PtyError, run, runSync, spawn, spawnAsync } from '../..';
 import type { ExitCause, IDisposable, IEvent, IPty, IPtyForkOptions, IWindowsPtyForkOptions } from '../..';
 
 // A program written for node-pty.
@@ -65,6 +65,18 @@ export async function screens(maybe: boolean): Promise<unknown[]> {
   // @ts-expect-error It is not there by default.
   spawn().screen.text();
   return [await screen.waitFor(/~/), screen.cell(0, 0)?.foreground, later.press('q') && later.paste('')];
+}
+
+export async function kept(): Promise<unknown[]> {
+  const terminals = persistent('app');
+  const plain: IPty = await terminals.spawn('one');
+  const { screen, holderPid } = await terminals.spawn('two', 'vim', [], { screen: true, meta: { tab: 2 } });
+  const again = await terminals.attach('two', { screen: { answer: false }, lag: 'redraw' });
+  // @ts-expect-error It is not there by default.
+  (await terminals.attach('one', { readOnly: true })).screen.text();
+  // @ts-expect-error A misspelt option is caught.
+  await terminals.attach('one', { screen: true, readonly: true });
+  return [plain, screen.text(), holderPid, again.screen.title, (await terminals.list())[0].exit?.cause];
 }
 
 export async function results(): Promise<unknown[]> {

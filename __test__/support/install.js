@@ -63,18 +63,25 @@ function laidOut({ main = 'node_modules/ferropty', binaries = `node_modules/${PL
 
 const USE = `spawn('echo', ['works']).waitFor('works').then(() => run('echo', ['works'])).then(({ stdout }) => console.log(stdout));`;
 
+/** Prints nothing, and fails unless a holder can be run. */
+const usePersistent = () =>
+  `persistent('app', { dir: ${JSON.stringify(scratch())} }).spawn('one', 'true').then((pty) => pty.exited);`;
+
 async function assertWorks(cwd, name) {
   for (const [type, preamble] of [
     [
       'commonjs',
-      `const { spawn, run } = require('${name}'); require('${name}/package.json'); require('${name}/lib/unixTerminal');`,
+      `const { spawn, run, persistent } = require('${name}'); require('${name}/package.json'); require('${name}/lib/unixTerminal');`,
     ],
     [
       'module',
-      `import { spawn } from '${name}'; import pty from '${name}'; import '${name}/lib/utils.js'; const { run } = pty;`,
+      `import { spawn, persistent } from '${name}'; import pty from '${name}'; import '${name}/lib/utils.js'; const { run } = pty;`,
     ],
   ]) {
-    assert.equal(await succeed(NODE, [`--input-type=${type}`, '-e', preamble + USE], { cwd }), 'works');
+    assert.equal(
+      await succeed(NODE, [`--input-type=${type}`, '-e', preamble + USE + usePersistent()], { cwd }),
+      'works',
+    );
   }
 }
 
@@ -82,6 +89,7 @@ module.exports = {
   BINARY,
   PLATFORM_PACKAGE,
   USE,
+  usePersistent,
   env,
   succeed,
   npm,

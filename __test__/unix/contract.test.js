@@ -159,9 +159,11 @@ test('resize sends SIGWINCH with the new size, and refuses impossible ones', asy
     });
   }
   assert.throws(() => pty.resize(1, 65536), /rows/);
-  pty.resize(65535, 43);
-  await pty.waitFor('43 65535\r\n');
-  assert.deepEqual([pty.cols, pty.rows], [65535, 43]);
+  // A holder has a screen.
+  const widest = pty.holderPid ? 1024 : 65535;
+  pty.resize(widest, 43);
+  await pty.waitFor(`43 ${widest}\r\n`);
+  assert.deepEqual([pty.cols, pty.rows], [widest, 43]);
 });
 
 test('the pixel size is set, and goes back to 0 when left out', needs.program('python3'), async () => {
@@ -256,7 +258,7 @@ test('pipe returns its destination and delivers everything to a slow one', async
   assert.ok((await text(destination)) === content);
 });
 
-test('fd is the master until it closes, and ptsName the slave', async () => {
+test('fd is the master until it closes, and ptsName the slave', needs.ownTerminal, async () => {
   const pty = sh('tty; read go');
   assert.ok(tty.isatty(pty.fd));
   assert.equal((await pty.waitFor('\n')).trim(), pty.ptsName);

@@ -122,7 +122,7 @@ test('odd and long process names are ordinary', needs.linux, async () => {
     fs.symlinkSync('/bin/sh', Buffer.from(`${cwd}/${name}`, 'latin1'));
     const pty = sh('exec ./* -c "echo up; read go"', { cwd });
     await pty.waitFor('up');
-    const expected = [{ name: name.replace('\xff', '\uFFFD'), ppid: process.pid }];
+    const expected = [{ name: name.replace('\xff', '\uFFFD'), ppid: pty.holderPid ?? process.pid }];
     for (const found of [[pty.foreground()], await pty.processes()])
       assert.deepEqual(
         found.map(({ name, ppid }) => ({ name, ppid })),

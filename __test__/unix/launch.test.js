@@ -34,7 +34,7 @@ test('a real-time signal is reported by its number', needs.linux, needs.realKern
   assert.equal((await sh('kill -40 $$').exited).signal, 40);
 });
 
-test('the child is ours, and leads a session and a group', needs.linux, async () => {
+test('the child is ours, and leads a session and a group', needs.ownTerminal, needs.linux, async () => {
   const pty = spawn('cat', ['/proc/self/stat']);
   const [pid, , , parent, group, session, , foreground] = (await outputOf(pty)).split(' ').map(Number);
   assert.deepEqual(
@@ -114,7 +114,7 @@ for (const [calls, error] of [
   );
 }
 
-test('a failed launch prints why, exits with 1, and carries the error', async () => {
+test('a failed launch prints why, exits with 1, and carries the error', needs.ownTerminal, async () => {
   const locked = scratchFile('locked', '', { mode: 0o644 });
   for (const [file, cwd, code, syscall, shellStatus, line] of [
     ['no-such-program', '/', 'ENOENT', 'execvp', 127, 'execvp(3) failed.: No such file or directory'],

@@ -5,9 +5,21 @@ const { spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const { createInterface } = require('node:readline');
 const tty = require('node:tty');
-const { assert, ferropty, test, sh, rawSh, finish, outputOf, inHost, refuses, MiB } = require('../support');
+const {
+  assert,
+  ferropty,
+  test,
+  needs,
+  sh,
+  rawSh,
+  finish,
+  outputOf,
+  inHost,
+  refuses,
+  MiB,
+} = require('../support');
 
-test('_fd is the master, and _socket types, listens and closes', async () => {
+test('_fd is the master, and _socket types, listens and closes', needs.ownTerminal, async () => {
   const pty = await rawSh('exec cat');
   const socket = pty._socket;
   assert.ok(tty.isatty(pty._fd) && pty._fd === pty.fd);
@@ -100,7 +112,7 @@ test('a descriptor that a child process made blocking stalls neither JavaScript 
   assert.equal(inHost(body, { data: MiB }), 'free\r\n');
 });
 
-test('a lent descriptor is the terminal', async () => {
+test('a lent descriptor is the terminal', needs.ownTerminal, async () => {
   const pty = sh('read go; stty size');
   assert.equal(spawnSync('stty', ['cols', '33'], { stdio: [pty._fd] }).status, 0);
   pty.write('\r');

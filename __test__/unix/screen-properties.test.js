@@ -3,7 +3,7 @@
 // `support/sequences.js` lists the input that is left out because we differ, and why.
 
 const fc = require('fast-check');
-const { assert, test, sh } = require('../support');
+const { assert, test, needs, sh } = require('../support');
 const { sessions, play, isOutput } = require('../support/sequences');
 const { xterm, write, textOf, stateOf } = require('../support/xterm');
 
@@ -54,27 +54,31 @@ test('random output and resizes give the same text and cursor as in xterm.js', a
   await fc.assert(property, seeded);
 });
 
-test('a view that joins at any byte ends in the same state as one that saw everything', async () => {
-  const property = fc.asyncProperty(sessions({ resizes: false }), fc.nat(), async (session, place) => {
-    const { terminal, played } = await play(session);
-    const bytes = Buffer.from(played.join(''));
-    const cut = place % (bytes.length + 1);
-    const { pty, show } = await mirror(session);
-    await show(bytes.subarray(0, cut));
-    // One gets the queries, and the other does not.
-    const views = [false, true].map((readOnly) => {
-      const chunks = [];
-      pty.screen.view((chunk) => chunks.push(chunk), { readOnly });
-      return chunks;
-    });
-    await show(bytes.subarray(cut));
-    await pty.terminate();
+test(
+  'a view that joins at any byte ends in the same state as one that saw everything',
+  needs.ownTerminal,
+  async () => {
+    const property = fc.asyncProperty(sessions({ resizes: false }), fc.nat(), async (session, place) => {
+      const { terminal, played } = await play(session);
+      const bytes = Buffer.from(played.join(''));
+      const cut = place % (bytes.length + 1);
+      const { pty, show } = await mirror(session);
+      await show(bytes.subarray(0, cut));
+      // One gets the queries, and the other does not.
+      const views = [false, true].map((readOnly) => {
+        const chunks = [];
+        pty.screen.view((chunk) => chunks.push(chunk), { readOnly });
+        return chunks;
+      });
+      await show(bytes.subarray(cut));
+      await pty.terminate();
 
-    for (const chunks of views) {
-      const joined = xterm({ ...session.size, scrollback: session.scrollback });
-      await write(joined, Buffer.concat(chunks));
-      assert.deepEqual(stateOf(joined), stateOf(terminal));
-    }
-  });
-  await fc.assert(property, seeded);
-});
+      for (const chunks of views) {
+        const joined = xterm({ ...session.size, scrollback: session.scrollback });
+        await write(joined, Buffer.concat(chunks));
+        assert.deepEqual(stateOf(joined), stateOf(terminal));
+      }
+    });
+    await fc.assert(property, seeded);
+  },
+);

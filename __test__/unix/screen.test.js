@@ -96,7 +96,7 @@ test('the screen has seen whatever a listener is given, and onData is still raw'
   assert.ok(output.startsWith('a\x1b[6nb1\r\n') && output.endsWith('20000\r\n'));
 });
 
-test('a resize rewraps the screen at once, and wakes a wait', async () => {
+test('a resize rewraps the screen at once, and wakes a wait', needs.ownTerminal, async () => {
   const pty = sh('printf "abcdefgh\\n"; read go', { cols: 4, screen: true });
   await pty.screen.waitFor('abcd\nefgh');
   const joined = pty.screen.waitFor('abcdefgh');
@@ -169,7 +169,8 @@ test('press follows the cursor-key mode and the kitty protocol, and has defaults
   assert.equal(await typed('', press), '\x1b[A\x03\x1b[Zé');
   assert.equal(await typed('\x1b[?1h', press), '\x1bOA\x03\x1b[Zé');
   assert.equal(await typed('\x1b[>1u', (pty) => pty.press('Ctrl+C', 'Escape')), '\x1b[99;5u\x1b[27u');
-  assert.equal(await typed('\x1b[?1h', press, {}), '\x1b[A\x03\x1b[Zé');
+  const up = process.env.FERROPTY_TEST_HELD ? '\x1bOA' : '\x1b[A'; // A holder always has a screen.
+  assert.equal(await typed('\x1b[?1h', press, {}), `${up}\x03\x1b[Zé`);
   assert.equal(await typed('', (pty) => assert.throws(() => pty.press('a', 'Nope'))), '');
 });
 

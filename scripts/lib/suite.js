@@ -26,4 +26,20 @@ function runSuite(folders, env) {
   exec(process.execPath, [...TEST_FLAGS, ...testFiles(folders)], { env: { ...process.env, ...env } });
 }
 
-module.exports = { TEST_FLAGS, testFiles, runSuite };
+/** The tests of what a `Pty` does, which a persistent one must pass too. */
+const PTY_TESTS = {
+  portable: 'handle screen terminal',
+  unix:
+    'child-view contract control input launch listeners modern output private-members programs properties ' +
+    'readers redirects screen screen-programs screen-properties screen-views wait-for',
+};
+
+/** @param {(keyof typeof PTY_TESTS)[]} folders */
+function runOnPersistentTerminals(folders) {
+  const files = folders.flatMap((folder) =>
+    PTY_TESTS[folder].split(' ').map((name) => `__test__/${folder}/${name}.test.js`),
+  );
+  exec(process.execPath, [...TEST_FLAGS, ...files], { env: { ...process.env, FERROPTY_TEST_HELD: '1' } });
+}
+
+module.exports = { TEST_FLAGS, testFiles, runSuite, runOnPersistentTerminals };

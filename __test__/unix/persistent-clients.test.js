@@ -1,0 +1,249 @@
+'use strict';
+// Several clients of one persistent terminal, and clients that go.
+
+const fs = require('node:fs');
+const { once: onceEmitted } = require('node:events');
+const {
+  MiB,
+  assert,
+  counting,
+  finish,
+  inHost,
+  inWorker,
+  needs,
+  once,
+  scratchFile,
+  test,
+  until,
+} = require('../support');
+const { stateOf } = require('../support/os');
+const { holderGone, startApp, terminalsFor, whileStopped } = require('../support/persistent');
+const { xterm, write, textOf } = require('../support/xterm');
+
+const RAW = 'stty raw -echo; printf ready';
+/** After a key, it asks for the terminal's status, and prints the four bytes that it gets, and then one more. */
+const ASK = `${RAW}; head -c 1 >/dev/null; printf '\\033[5nasked'; head -c 4 | od -An -c; printf got; head -c 1 | od -An -c; printf end; exec sleep 100`;
+
+test("writes of several clients never split one another's", async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const [file, length] = [scratchFile('input'), 700_000];
+  const first = await sh('one', `${RAW}; head -c ${9 * length} >${file}`);
+  await first.waitFor('ready');
+  const clients = [first, await terminals.attach('one'), await terminals.attach('one')];
+  for (let round = 0; round < 3; round++) clients.forEach((pty, at) => pty.write('abc'[at].repeat(length)));
+  await first.exited;
+  const input = fs.readFileSync(file, 'latin1');
+  const writes = Array.from({ length: 9 }, (_, at) => input.slice(at * length, (at + 1) * length));
+  assert.equal(
+    writes
+      .map((text) => [...new Set(text)].join(''))
+      .sort()
+      .join(),
+    'a,a,a,b,b,b,c,c,c',
+  );
+});
+
+test('the last resize wins, and each client hears of it between the output for the two sizes', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const writer = await sh('one', 'stty -echo; printf ready; while read _; do stty size; done');
+  await writer.waitFor('ready');
+  const reader = await terminals.attach('one', { readOnly: true });
+  await reader.waitFor('ready');
+  let seen = '';
+  reader.onData((text) => (seen += text));
+  reader.onResize(({ cols, rows }) => (seen += `(${rows} ${cols}=${reader.rows} ${reader.cols})`));
+  reader.pause();
+  for (const cols of [50, 60]) {
+    writer.resize(cols, 10);
+    writer.write('\r');
+    await writer.waitFor(`10 ${cols}\r\n`);
+  }
+  reader.resume();
+  await reader.waitFor('10 60\r\n');
+  assert.equal(seen.replace(/^[^(]*/, ''), '(10 50=10 50)10 50\r\n(10 60=10 60)10 60\r\n');
+});
+
+test('a query is answered exactly once: by the holder when nobody is there, or nobody writable', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const first = await sh('one', ASK);
+  await first.waitFor('ready');
+  const reader = await terminals.attach('one', { readOnly: true });
+  first.write('k');
+  await first.detach();
+  const output = await reader.waitFor('got');
+  assert.ok(!output.includes('[5n') && /033 +\[ +0 +n/.test(output), output);
+  (await terminals.attach('one')).write('.');
+  assert.match(await reader.waitFor('end'), /^ +\.\s+end$/);
+});
+
+test('a query goes to the newest writable client, and is not answered again when that leaves', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const older = await sh('one', ASK);
+  await older.waitFor('ready');
+  const newer = await terminals.attach('one');
+  older.write('k');
+  await newer.waitFor('\x1b[5n');
+  newer.write('mine');
+  await newer.detach();
+  assert.match(await older.waitFor('got'), /^asked +m +i +n +e/);
+  older.write('.');
+  assert.match(await older.waitFor('end'), /^ +\.\s+end$/);
+});
+
+test('a query that was sent to a client that dies is answered by the holder', async (t) => {
+  const { terminals, dir, sh } = terminalsFor(t);
+  const older = await sh('one', ASK);
+  await older.waitFor('ready');
+  const { kill } = await startApp(
+    t,
+    ({ persistent }, dir) =>
+      persistent('test', { dir })
+        .attach('one')
+        .then(() => {}),
+    dir,
+  );
+  older.write('k');
+  await older.waitFor('asked');
+  await kill();
+  assert.match(await older.waitFor('got'), /033 +\[ +0 +n/);
+  await terminals.remove('one');
+});
+
+test('a paused client holds the child back and loses nothing, and still gets its answers', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const text = counting(8 * MiB);
+  const fast = await sh('one', `${RAW}; head -c 1 >/dev/null; exec cat ${scratchFile('flood', text)}`);
+  await fast.waitFor('ready');
+  const slow = await terminals.attach('one');
+  const [all, allSlowly] = [finish(fast), finish(slow)];
+  slow.pause();
+  fast.write('k');
+  await fast.waitFor('1000....');
+  await until(() => stateOf(fast.pid) === 'S' && slow.foreground().name === 'cat');
+  assert.equal((await slow.processes()).length, 1);
+  slow.resume();
+  for (const { output } of [await all, await allSlowly]) assert.ok(output.endsWith(text));
+});
+
+test("a client with lag: 'redraw' never holds the child back, and ends on the right screen", async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const fast = await sh('one', 'printf ready; read _; seq 900000; printf END; exec sleep 100', {
+    screen: true,
+  });
+  await fast.waitFor('ready');
+  const slow = await terminals.attach('one', { lag: 'redraw' });
+  const chunks = [];
+  slow.onData((text) => chunks.push(text));
+  slow.pause();
+  fast.write('\r');
+  await fast.screen.waitFor('END');
+  slow.resume();
+  await slow.waitFor('END');
+  const reference = xterm({ cols: 80, rows: 24, scrollback: 1000 });
+  await write(reference, chunks.join(''));
+  assert.equal(textOf(reference), fast.screen.text());
+  assert.ok(chunks.join('').length < MiB);
+});
+
+test('with nobody attached the child is never held back, and its history is kept whole for the next', async (t) => {
+  const { terminals, sh, entry } = terminalsFor(t);
+  const script = 'read _; seq -f %0100g 60000; printf "\\033]0;done\\007"; exec sleep 100';
+  const first = await sh('one', script, { cols: 120, scrollback: 100_000 });
+  first.pause();
+  first.write('\r');
+  await first.detach();
+  await until(async () => (await entry('one')).title === 'done');
+  const pty = await terminals.attach('one', { screen: true });
+  assert.equal(pty.screen.text({ scrollback: true }).trim().split('\n').length, 60_000);
+  // It is larger than the backlog, which must not cut it.
+  let length = 0;
+  pty.onData((text) => (length += text.length));
+  await until(() => length > 6e6);
+  assert.equal(pty.droppedBytes, 0);
+});
+
+test('a paste that the child has not read survives its client, and a signal overtakes it', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const script = `trap 'head -c ${20 * MiB} | wc -c; exit' USR1; ${RAW}; while :; do sleep 0.02; done`;
+  const first = await sh('one', script);
+  await first.waitFor('ready');
+  assert.equal(first.write('x'.repeat(20 * MiB)), false);
+  await first.detach();
+  const second = await terminals.attach('one');
+  assert.equal(second.sendSignal('SIGUSR1'), true);
+  await second.waitFor(`${20 * MiB}`);
+});
+
+test(
+  'a host or a worker that ends only detaches, and its last write arrives',
+  needs.realKernel,
+  async (t) => {
+    const { terminals, dir, sh, entry } = terminalsFor(t);
+    await (await sh('one', 'exec cat')).detach();
+    inHost(
+      async ({ persistent }, dir) => {
+        const pty = await persistent('test', { dir }).attach('one');
+        pty.write('from the host\r');
+        pty.unref();
+        return true;
+      },
+      { data: dir },
+    );
+    const worker = inWorker(async ({ persistent }, dir, require) => {
+      (await persistent('test', { dir }).attach('one')).write('from the worker\r');
+      require('node:worker_threads').parentPort.postMessage('attached');
+    }, dir);
+    await onceEmitted(worker, 'message');
+    await worker.terminate();
+    await until(async () => (await entry('one')).clients === 0);
+    await (await terminals.attach('one', { screen: true })).screen.waitFor(/host[^]*worker/);
+  },
+);
+
+test('an exit that the app was too busy to hear of before it died is stored', async (t) => {
+  const { terminals, dir, sh, entry } = terminalsFor(t);
+  const first = await sh(
+    'one',
+    'trap "exit 5" USR1; printf "\\033[?1000hready"; while :; do sleep 0.02; done',
+  );
+  await first.waitFor('ready');
+  await first.detach();
+  const { kill } = await startApp(
+    t,
+    async ({ persistent }, dir) => {
+      const pty = await persistent('test', { dir }).attach('one');
+      setImmediate(() => {
+        pty.kill('SIGUSR1');
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+      });
+    },
+    dir,
+  );
+  await until(async () => (await entry('one')).state === 'exited');
+  await kill();
+  await holderGone(first);
+  const { output, exitCode } = await finish(await terminals.attach('one'));
+  const reference = xterm({ cols: 80, rows: 24, scrollback: 0 });
+  await write(reference, output);
+  assert.deepEqual([exitCode, textOf(reference), reference.modes.mouseTrackingMode], [5, 'ready', 'none']);
+});
+
+test('a holder that does not answer times out, blocks JavaScript only once, and is not taken for dead', async (t) => {
+  const { terminals, sh, entry } = terminalsFor(t);
+  const pty = await sh('one', 'printf ready; exec cat');
+  await until(() => pty.process === 'cat');
+  await whileStopped(pty.holderPid, async () => {
+    // At 250 ms each, these would outlast the test.
+    for (let count = 0; count < 1000; count++)
+      assert.deepEqual([pty.foreground(), pty.modes(), pty.process], [undefined, undefined, '/bin/sh']);
+    pty.write('meanwhile\r');
+    const calls = [pty.processes(), terminals.attach('one'), terminals.remove('one'), sh('one', 'true')];
+    const timeouts = calls.map((call) => assert.rejects(call, { code: 'ERR_PTY_TIMEOUT' }));
+    assert.equal((await entry('one')).state, 'running');
+    await Promise.all(timeouts);
+  });
+  await pty.waitFor('meanwhile\r\nmeanwhile');
+  await until(() => pty.process === 'cat');
+  pty.write('\x04');
+  assert.equal((await once(pty.onExit)).exitCode, 0);
+});
