@@ -21,6 +21,11 @@ declare global {
  * @param file Looked up in the child's PATH. Default: `sh`, or `cmd.exe` on Windows.
  * @param args On Windows it may be one string, which is added to the command line untouched.
  */
+export function spawn<Option extends true>(
+  file: string | undefined,
+  args: readonly string[] | string | undefined,
+  options: SpawnOptions & { shellIntegration: Option },
+): ShellPtyFor<Option>;
 export function spawn<Option extends true | ScreenOptions>(
   file: string | undefined,
   args: readonly string[] | string | undefined,
@@ -34,6 +39,11 @@ export const fork: typeof spawn;
 export const createTerminal: typeof spawn;
 
 /** Like {@link spawn}, but launches off the JavaScript thread and rejects if the program cannot start. */
+export function spawnAsync<Option extends true>(
+  file: string,
+  args: readonly string[] | string | undefined,
+  options: SpawnOptions & { shellIntegration: Option },
+): Promise<ShellPtyFor<Option>>;
 export function spawnAsync<Option extends true | ScreenOptions>(
   file: string,
   args: readonly string[] | string | undefined,
@@ -47,6 +57,7 @@ export function spawnAsync(
 
 /** Being conditional lets a function that returns a plain {@link Pty} stand in for {@link spawn}. */
 type PtyFor<Option> = Option extends true | ScreenOptions ? PtyWithScreen : Pty;
+type ShellPtyFor<Option> = Option extends true ? PtyWithShell : Pty;
 
 /** node-pty's options for every platform. A falsy value means the default. */
 export interface IBasePtyForkOptions {
@@ -107,6 +118,13 @@ export interface LaunchOptions extends Pick<IPtyForkOptions, 'name' | 'cwd' | 'e
   login?: boolean;
   /** Unix: applied in order, as a shell does. If one fails, nothing starts and no file is changed. */
   redirects?: readonly Redirect[];
+  /**
+   * What counts as the child's processes. `'session'` (the default) is what has stayed on its terminal.
+   * `'tree'` adds what has left it or lost its parent, also after the child's exit.
+   */
+  scope?: 'session' | 'tree';
+  /** Linux, with `uid`: that user's own supplementary groups, or a list. Default: none. */
+  groups?: 'user' | readonly number[];
   /** Terminates the terminal or aborts the run. If it is aborted already, nothing starts. */
   signal?: AbortSignal;
 }
@@ -134,6 +152,8 @@ export interface SpawnOptions
   maxPendingInput?: number;
   /** Gives the terminal a {@link Screen}. The size is then at most 1024 by 1024. */
   screen?: boolean | ScreenOptions;
+  /** Gives bash, zsh, fish or PowerShell a {@link Shell}. It implies `screen`. */
+  shellIntegration?: boolean;
 }
 
 /** Both are in units of `chunk.length`. */
@@ -200,6 +220,8 @@ export interface Pty extends IPty {
   readonly ptsName: string | undefined;
   /** With the `screen` option: what a person would see. */
   readonly screen: Screen | undefined;
+  /** With the `shellIntegration` option: the shell's state and commands. */
+  readonly shell: Shell | undefined;
 
   /**
    * Copies `data` and sends it, without blocking.
@@ -317,6 +339,12 @@ export interface ProcessInfo {
   cpuMs?: number;
   /** Resident memory. */
   rssBytes?: number;
+  /** What it is doing. */
+  state?: 'running' | 'sleeping' | 'stopped' | 'zombie';
+  /** Unix: its process group. */
+  pgid?: number;
+  /** When it started, in milliseconds since 1970. */
+  startedAt?: number;
 }
 
 export interface Port {
@@ -460,6 +488,61 @@ export interface View {
   dispose(): void;
 }
 
+// Shell commands
+
+export interface PtyWithShell extends PtyWithScreen {
+  /** The shell's state and commands. */
+  readonly shell: Shell;
+}
+
+export interface Shell {
+  /** `'unavailable'` where integration cannot work, and after the exit. */
+  readonly state: 'starting' | 'prompt' | 'running' | 'unavailable';
+  /** The shell's directory at its last prompt. */
+  readonly cwd: string | undefined;
+  /** For typed commands too. */
+  readonly onCommand: IEvent<CommandEvent>;
+  /**
+   * Waits for the prompt and runs `command`. Calls run in turn. At the timeout or on an abort the command
+   * is interrupted, its jobs are killed, and the call rejects with `output`. The shell is never killed.
+   */
+  exec(command: string, options?: ExecOptions): Promise<ExecResult>;
+}
+
+export type CommandEvent =
+  | { phase: 'start'; command: string; cwd: string | undefined }
+  | { phase: 'end'; command: string; cwd: string | undefined; status: number; durationMs: number };
+
+export interface ExecOptions {
+  /** In milliseconds, from this call. Default: none. */
+  timeout?: number;
+  /** Ends the command, not the shell. */
+  signal?: AbortSignal;
+  /** Default: 1 MiB at each end. */
+  keep?: Keep;
+}
+
+/** How many bytes to keep from each end of the output. It is cut between characters. */
+export interface Keep {
+  /** From the start. */
+  head: number;
+  /** From the end. */
+  tail: number;
+}
+
+export interface ExecResult {
+  /** What a person would have seen of this command alone, as plain text with no trailing newline. */
+  output: string;
+  /** As `$?`. */
+  status: number;
+  /** The shell's directory after the command. */
+  cwd: string | undefined;
+  /** From the command's start to its end. */
+  durationMs: number;
+  /** Bytes that `keep` left out. */
+  omitted: number;
+}
+
 // The guarded handle
 
 /** Guards any terminal shaped like an {@link IPty}. It keeps neither `options` nor `env`. */
@@ -571,8 +654,21 @@ export function runSync(
 ): RunResult<string | Buffer>;
 
 export interface RunOptions extends LaunchOptions {
-  /** Run on a terminal, with all output in `stdout`, rather than on pipes. */
-  pty?: boolean | { cols?: number; rows?: number };
+  /**
+   * Run on a terminal, with all output in `stdout`, rather than on pipes. With `plain`, the program's
+   * queries are answered, and `stdout` is the text that a person would have seen.
+   */
+  pty?: boolean | { cols?: number; rows?: number; plain?: boolean };
+  /** Gets output as it comes, in `encoding`. The child waits for it, and for a promise that it returns. Not in {@link runSync}. */
+  onOutput?: (chunk: any, stream: 'stdout' | 'stderr') => unknown;
+  /** Keeps only the ends of each stream. The command runs on, and `maxOutput` does not apply. */
+  keep?: Keep;
+  /** Sent to all at the deadline, the cap or an abort. SIGKILL follows after `graceMs`. Default: SIGKILL at once. */
+  killSignal?: string | number;
+  /** How long `killSignal` gets. Default: 2000. */
+  graceMs?: number;
+  /** How long, after the child's exit, to wait for others that hold its pipes. Default: until the deadline. */
+  lingerMs?: number;
   /** Written to stdin through a pipe, also with `pty`, and followed by end of file. Text is sent as UTF-8. */
   input?: string | Uint8Array;
   /** The deadline in milliseconds, or `Infinity`. Default: 10 minutes. */
@@ -599,6 +695,8 @@ export interface RunResult<Output extends string | Buffer = string> extends Omit
   stderr: Output;
   /** From the call until everything had ended. */
   durationMs: number;
+  /** With `keep`: the bytes left out, of both streams together. */
+  omitted?: number;
 }
 
 // The rest of node-pty
