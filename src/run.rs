@@ -1,10 +1,10 @@
-//! A run, as `lib/run/run.js` sees it. Finalizing it, as the end of a worker does, aborts the run.
+//! A run, as `lib/run/run.js` sees it. Finalizing it, as the end of a worker does, kills the run.
 
 use std::time::Duration;
 
-use ferropty_core::InterruptWatch;
 use ferropty_core::process::{Purpose, memory};
-use ferropty_core::run::{Allowlist, Outcome, Request, Run, Stop};
+use ferropty_core::run::{Allowlist, Bound, Grace, Outcome, Request, Run, Stop};
+use ferropty_core::{InterruptWatch, Keep};
 use napi::Env;
 use napi::bindgen_prelude::{ClassInstance, Unknown};
 use napi_derive::napi;
@@ -13,7 +13,7 @@ use crate::arguments::{TerminalArgument, duration};
 use crate::command_argument::CommandArgument;
 use crate::doorbell::Doorbell;
 use crate::job::Job;
-use crate::run_output::{OutputValue, output_value};
+use crate::run_output::{OutputPiece, OutputValue, output_value};
 use crate::values::{ErrorValue, ExitValue, OrThrow};
 
 /// How long `wait` keeps a worker from noticing that it is being terminated.
@@ -26,8 +26,21 @@ pub struct RunArgument {
     /// The allowed programs as `args`, with the host's own directory and search variables.
     pub allow: Option<CommandArgument>,
     pub timeout_ms: f64,
+    pub kill_signal: Option<i32>,
+    pub grace_ms: f64,
+    pub linger_ms: Option<f64>,
     pub max_output: f64,
+    /// It takes the place of `maxOutput`.
+    pub keep: Option<RunKeepArgument>,
     pub is_text: bool,
+    /// Whether `nextOutput` will be called until the output ends.
+    pub has_listener: bool,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct RunKeepArgument {
+    pub head: f64,
+    pub tail: f64,
 }
 
 #[napi(string_enum = "camelCase")]
@@ -47,11 +60,12 @@ pub struct OutcomeValue {
     pub stdout: OutputValue,
     #[napi(ts_type = "string | Buffer | LargeOutput")]
     pub stderr: OutputValue,
+    pub omitted: f64,
     pub duration_ms: f64,
 }
 
 impl From<Outcome> for OutcomeValue {
-    fn from(Outcome { exit, stop, error, stdout, stderr, duration }: Outcome) -> Self {
+    fn from(Outcome { exit, stop, error, stdout, stderr, omitted, duration }: Outcome) -> Self {
         let stop = stop.map(|stop| match stop {
             Stop::Timeout => StopValue::Timeout,
             Stop::OutputLimit => StopValue::OutputLimit,
@@ -63,6 +77,7 @@ impl From<Outcome> for OutcomeValue {
             error: error.map(Into::into),
             stdout: output_value(stdout),
             stderr: output_value(stderr),
+            omitted: omitted as f64,
             duration_ms: duration.as_secs_f64() * 1000.0,
         }
     }
@@ -90,9 +105,17 @@ pub fn run(
         input: input.map(copy_input).transpose().or_throw(env)?,
         allow: host.map(|mut host| Allowlist { entries: std::mem::take(&mut host.args), host }),
         timeout: duration(argument.timeout_ms),
-        max_output: argument.max_output as usize,
+        grace: argument
+            .kill_signal
+            .map(|signal| Grace { signal, time: duration(argument.grace_ms) }),
+        linger: argument.linger_ms.map(duration),
+        bound: argument.keep.map_or(Bound::Cap(argument.max_output as usize), |keep| {
+            Bound::Ends(Keep { head: keep.head as usize, tail: keep.tail as usize })
+        }),
         is_text: argument.is_text,
-    });
+        has_listener: argument.has_listener,
+    })
+    .or_throw(env)?;
     let job = Job::start(env, doorbell, id, async { Ok(OutcomeValue::from(outcome.await)) })?;
     Ok(RunObject { run, job })
 }
@@ -115,6 +138,16 @@ impl RunObject {
     #[napi(catch_unwind, ts_return_type = "OutcomeValue")]
     pub fn take<'env>(&mut self, env: &'env Env) -> napi::Result<Unknown<'env>> {
         self.job.take(env)
+    }
+
+    /// The job gives `null` once the output has ended.
+    #[napi(catch_unwind, ts_return_type = "JobOf<OutputPiece | null>")]
+    pub fn next_output(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
+        let outbox = self.run.outbox();
+        Job::start(env, doorbell, id, async {
+            let Some(outbox) = outbox else { return Ok(None) };
+            Ok(outbox.take().await.map(OutputPiece::from))
+        })
     }
 
     /// Blocks for a moment. Returns whether the run is over.

@@ -4,6 +4,7 @@
 //! output is moved into a buffer that JavaScript has allocated, where a failure is an exception.
 
 use ferropty_core::Chunk;
+use ferropty_core::run::Stream;
 use napi::Either;
 use napi::bindgen_prelude::BufferSlice;
 use napi_derive::napi;
@@ -18,6 +19,25 @@ pub fn output_value(chunk: Chunk) -> OutputValue {
     match chunk.len() {
         ..LARGE_LENGTH => Either::A(ChunkValue(chunk)),
         _ => Either::B(LargeOutput { chunk }),
+    }
+}
+
+/// Output for a listener, as it comes.
+#[napi(object, object_from_js = false)]
+pub struct OutputPiece {
+    #[napi(ts_type = "'stdout' | 'stderr'")]
+    pub stream: &'static str,
+    #[napi(ts_type = "Buffer")]
+    pub bytes: ChunkValue,
+}
+
+impl From<(Stream, Vec<u8>)> for OutputPiece {
+    fn from((stream, bytes): (Stream, Vec<u8>)) -> Self {
+        let stream = match stream {
+            Stream::Stdout => "stdout",
+            Stream::Stderr => "stderr",
+        };
+        Self { stream, bytes: ChunkValue(Chunk::Bytes(bytes)) }
     }
 }
 

@@ -7,17 +7,20 @@ const { callAddon } = require('../errors/pty-error');
 const check = require('./check');
 const { describeCommand, describeTerminal } = require('./command');
 
-/** @import { RunOptions } from '../../index' */
+/** @import { Keep, RunOptions } from '../../index' */
 /** @import { CommandArgument, RunArgument } from '../addon/types' */
 /** @typedef {[file: string, args?: readonly string[], options?: RunOptions]} RunArguments */
+/** @typedef {ReturnType<typeof describeRun>['settings']} Settings */
 
 const DEFAULT_TIMEOUT_MS = 10 * 60 * 1000;
+const DEFAULT_GRACE_MS = 2000;
 const DEFAULT_MAX_OUTPUT = 64 * 1024 * 1024;
 
 /** @param {RunArguments} given */
 function describeRun(...[file, args, givenOptions]) {
   const options = check.type('options', givenOptions ?? {}, 'object');
   const { pty = false, input, timeout = DEFAULT_TIMEOUT_MS, maxOutput = DEFAULT_MAX_OUTPUT, allow } = options;
+  const { onOutput, keep, killSignal, graceMs = DEFAULT_GRACE_MS, lingerMs } = options;
   if (file === '') throw check.refuse('file', file, "a program's name or path");
   if (typeof args === 'string') throw check.refuse('args', args, 'an array');
   const size = typeof pty === 'boolean' ? {} : check.type('pty', pty, 'object');
@@ -32,19 +35,35 @@ function describeRun(...[file, args, givenOptions]) {
     terminal: pty ? describeTerminal({ cols: size.cols, rows: size.rows }, encoding === 'utf8') : undefined,
     allow: allow === undefined ? undefined : allowlist(allow),
     timeoutMs: check.amount('timeout', timeout),
+    killSignal: killSignal === undefined ? undefined : check.signalNumber('killSignal', killSignal),
+    graceMs: check.amount('graceMs', graceMs),
+    lingerMs: lingerMs === undefined ? undefined : check.amount('lingerMs', lingerMs),
     maxOutput: Math.min(check.amount('maxOutput', maxOutput), longest),
+    keep: keep === undefined ? undefined : ends(keep, longest),
     isText: check.isUtf8(encoding),
+    hasListener: onOutput !== undefined,
   };
   const settings = {
     file,
     encoding,
     timeoutMs: request.timeoutMs,
     maxOutput: request.maxOutput,
+    keepsEnds: keep !== undefined,
+    onOutput: onOutput === undefined ? undefined : check.type('onOutput', onOutput, 'function'),
     mustSucceed: check.type('check', options.check ?? false, 'boolean'),
     signal: check.abortSignal(options.signal),
   };
   if (typeof input === 'string') return { request, input: callAddon(() => toBytes(input)), settings };
   return { request, input: input === undefined ? undefined : check.bytes('input', input), settings };
+}
+
+/**
+ * @param {Keep} keep
+ * @param {number} longest What the two ends may add up to.
+ */
+function ends(keep, longest) {
+  const head = check.integer('keep.head', check.type('keep', keep, 'object').head, 0, longest);
+  return { head, tail: check.integer('keep.tail', keep.tail, 0, longest - head) };
 }
 
 /**

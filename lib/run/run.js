@@ -3,15 +3,21 @@
 
 const { addon } = require('../addon/load');
 const dispatcher = require('../addon/dispatcher');
-const { PtyError, aborted, callAddon, fromAddon, unexpected } = require('../errors/pty-error');
+const {
+  PtyError,
+  aborted,
+  callAddon,
+  fromAddon,
+  invalidArgument,
+  unexpected,
+} = require('../errors/pty-error');
 const { toExitEvent } = require('../terminal/exit-event');
 const { describeRun } = require('../options/run');
 const { takeOutput } = require('./output');
 
 /** @import { RunResult } from '../../index' */
 /** @import { Doorbell, OutcomeValue, Run } from '../addon/types' */
-/** @import { RunArguments } from '../options/run' */
-/** @typedef {ReturnType<typeof describeRun>['settings']} Settings */
+/** @import { RunArguments, Settings } from '../options/run' */
 
 /** How much of a program's name an error quotes. */
 const LONGEST_NAME = 4096;
@@ -22,6 +28,7 @@ const ABORTED_BEFORE_START = {
   stop: 'aborted',
   stdout: '',
   stderr: '',
+  omitted: 0,
   durationMs: 0,
 };
 
@@ -38,6 +45,8 @@ function killUnfinished() {
  */
 function start(doorbell, ...given) {
   const { request, input, settings } = describeRun(...given);
+  if (settings.onOutput && !doorbell)
+    throw invalidArgument('onOutput cannot be called while runSync blocks. Use run.');
   if (settings.signal?.aborted) conclude(ABORTED_BEFORE_START, settings);
   const id = dispatcher.newId();
   return { id, job: callAddon(() => addon.run(doorbell, id, request, input)), settings };
@@ -57,7 +66,10 @@ async function follow({ id, job, settings }) {
   settings.signal?.addEventListener('abort', abort);
   if (unfinished.add(job).size === 1) process.on('exit', killUnfinished);
   try {
-    return conclude(await dispatcher.resultOf(id, job), settings);
+    const ended = dispatcher.resultOf(id, job);
+    const { onOutput } = settings;
+    const listener = onOutput && new (require('./listener').Listener)(job, onOutput, settings);
+    return conclude(listener ? await listener.finish(await ended) : await ended, settings);
   } finally {
     settings.signal?.removeEventListener('abort', abort);
     unfinished.delete(job);
@@ -98,6 +110,7 @@ function conclude(outcome, settings) {
     stdout: stdout.value,
     stderr: stderr.value,
     durationMs,
+    ...(settings.keepsEnds && { omitted: outcome.omitted }),
   };
   // It comes first because, after it, `result` may lack output.
   const ownFailure = outcome.error ? fromAddon(outcome.error) : (stdout.error ?? stderr.error);

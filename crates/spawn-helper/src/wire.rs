@@ -7,6 +7,9 @@ use crate::in_child::Settings;
 /// The helper writes this to the report pipe first, to show that it could be started.
 pub const GREETING: u8 = 0xFF;
 
+/// Written to the report pipe before any failure, and followed by the four bytes of the guard's pid.
+pub const GUARD: u8 = 0xFE;
+
 pub struct Numbers {
     pub settings: Settings,
     pub program_count: usize,

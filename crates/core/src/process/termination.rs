@@ -26,10 +26,14 @@ const ROUNDS_AT_HOST_EXIT: usize = ONE_BY_ONE_ROUNDS + 2;
 
 /// Sends `signal` to all, and kills whoever is left after `grace`. Succeeds when they are gone.
 pub async fn terminate(child: &Arc<Child>, signal: i32, grace: Duration) -> Result<()> {
-    // However asking fails, killing follows.
+    ask_to_end(child, signal, grace).await;
+    kill(child, PATIENCE).await
+}
+
+/// Sends `signal` to all, and gives them `grace` to end. It reports no failure, since killing follows.
+pub async fn ask_to_end(child: &Arc<Child>, signal: i32, grace: Duration) {
     let _ = with_census(child, move |census| census.ask_all_to_end(signal)).await;
     let _ = timeout(grace, wait_for_all(child)).await;
-    kill(child, PATIENCE).await
 }
 
 async fn wait_for_all(child: &Arc<Child>) {

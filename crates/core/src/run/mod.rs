@@ -6,34 +6,34 @@
 mod allow;
 mod capture;
 mod decode;
+mod outbox;
 mod pipe;
 mod source;
+mod supervise;
 
-use std::convert::Infallible;
 use std::future;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::SetOnce;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until};
 
 pub use self::allow::Allowlist;
 use self::capture::Capture;
+pub use self::capture::{Bound, Stream};
 use self::decode::decode;
+pub use self::outbox::Outbox;
 use self::source::Started;
-use crate::error::Error;
+use self::supervise::{Ending, Timing, supervise};
+use crate::error::{Error, Result};
 use crate::lock::Lock;
 use crate::process::{Command, Exit, termination};
 use crate::reactor::launching;
-use crate::sys::{self, Child, PipeWriter, TerminalSpec};
+use crate::sys::{self, Child, TerminalSpec};
 use crate::text::Chunk;
 
-/// After the kill, how long to wait for pipes that a process out of our reach may hold open.
-const LAST_OUTPUT_WAIT: Duration = Duration::from_millis(100);
 /// How long a launch or a killed process may go on after the run was stopped, before it counts as hung.
 const HANG_WAIT: Duration = Duration::from_secs(1);
-/// Time enough to read what waits in a pipe.
-const SHORTEST_CATCH_UP: Duration = Duration::from_millis(5);
 
 pub struct Request {
     pub command: Command,
@@ -41,8 +41,21 @@ pub struct Request {
     pub input: Option<Vec<u8>>,
     pub allow: Option<Allowlist>,
     pub timeout: Duration,
-    pub max_output: usize,
+    /// Without it, a run that is cut short is killed at once.
+    pub grace: Option<Grace>,
+    /// How long others may hold the child's pipes after its exit. Without it, until the deadline.
+    pub linger: Option<Duration>,
+    pub bound: Bound,
     pub is_text: bool,
+    /// Whether output also goes to an outbox, which the owner must then empty.
+    pub has_listener: bool,
+}
+
+/// A signal that asks all to end, and the time that they get for it.
+#[derive(Debug, Clone, Copy)]
+pub struct Grace {
+    pub signal: i32,
+    pub time: Duration,
 }
 
 /// Why a run was cut short.
@@ -61,52 +74,71 @@ pub struct Outcome {
     pub error: Option<Error>,
     pub stdout: Chunk,
     pub stderr: Chunk,
+    /// The bytes that `Bound::Ends` left out, of both streams.
+    pub omitted: u64,
     pub duration: Duration,
 }
 
 #[derive(Default)]
 struct Control {
     abort: SetOnce<()>,
+    abandoned: SetOnce<()>,
     child: Lock<Weak<Child>>,
+    outbox: Option<Outbox>,
 }
 
-/// The owner's handle. Dropping it aborts the run.
+/// The owner's handle. Dropping it kills the run, with no grace.
 pub struct Run(Arc<Control>);
 
 impl Run {
     /// The future does the run, and must be polled on the I/O thread.
-    pub fn new(request: Request) -> (Self, impl Future<Output = Outcome>) {
-        let control = Arc::<Control>::default();
-        (Self(Arc::clone(&control)), execute(request, control))
+    pub fn new(request: Request) -> Result<(Self, impl Future<Output = Outcome>)> {
+        if let Some(grace) = request.grace {
+            sys::check_signal(grace.signal).map_err(|error| error.prefixed("killSignal:"))?;
+        }
+        let outbox = request.has_listener.then(Outbox::new);
+        let control = Arc::new(Control { outbox, ..Control::default() });
+        Ok((Self(Arc::clone(&control)), execute(request, control)))
+    }
+
+    pub fn outbox(&self) -> Option<Outbox> {
+        self.0.outbox.clone()
     }
 
     pub fn abort(&self) {
         let _ = self.0.abort.set(());
     }
 
+    fn abandon(&self) {
+        let _ = self.0.abandoned.set(());
+        self.abort();
+    }
+
     /// Kills from the calling thread, for a host that will not live to see an abort through.
     pub fn kill_now<'a>(runs: impl IntoIterator<Item = &'a Self>) {
-        let abort = |run: &Self| {
-            run.abort();
+        let abandon = |run: &Self| {
+            run.abandon();
             run.0.child.lock().upgrade()
         };
-        termination::kill_now(runs.into_iter().filter_map(abort).collect());
+        termination::kill_now(runs.into_iter().filter_map(abandon).collect());
     }
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
-        self.abort();
+        self.abandon();
     }
 }
 
 async fn execute(request: Request, control: Arc<Control>) -> Outcome {
     let began = Instant::now();
-    let deadline = Deadline {
-        at: sleep(request.timeout).deadline(),
+    let timing = Timing {
+        deadline: sleep(request.timeout).deadline(),
+        grace: request.grace,
+        linger: request.linger,
         is_on_terminal: request.terminal.is_some(),
     };
-    let Request { mut command, terminal, input, allow, max_output, is_text, .. } = request;
+    let Request { mut command, terminal, input, allow, bound, is_text, .. } = request;
     let has_input = input.is_some();
     let queued = Arc::clone(&control);
     let mut launch = Box::pin(launching(move || {
@@ -118,13 +150,13 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
         source::start(&command, terminal.as_ref(), has_input)
     }));
 
-    let capture = Capture::new(max_output);
+    let capture = Capture::new(bound, control.outbox.clone());
     let stopped = || async {
         tokio::select! {
             biased;
             _ = control.abort.wait() => Stop::Aborted,
             () = capture.overflowed() => Stop::OutputLimit,
-            () = sleep_until(deadline.at) => Stop::Timeout,
+            () = sleep_until(timing.deadline) => Stop::Timeout,
         }
     };
     let hung = async {
@@ -137,7 +169,7 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
         launched = &mut launch => match launched {
             Ok(started) => {
                 *control.child.lock() = Arc::downgrade(&started.child);
-                supervise(started, input, &capture, deadline, stopped()).await
+                supervise(started, input, &capture, timing, stopped(), &control.abandoned).await
             }
             Err(error) => Ending {
                 exit: Exit::LaunchFailed(Box::new(error)),
@@ -147,98 +179,24 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
         },
         stop = hung => {
             let _ = control.abort.set(());
-            tokio::spawn(kill_once_started(launch, deadline));
+            tokio::spawn(kill_once_started(launch, timing));
             Ending { exit: Exit::StopUnverified, stop: Some(stop), error: None }
         }
     };
     let (duration, error) = (began.elapsed(), capture.error().or(error));
-    match decode(capture.into_streams(), is_text, stop.is_some()).await {
-        Ok([stdout, stderr]) => Outcome { exit, stop, error, stdout, stderr, duration },
-        Err(error) => {
-            let (stdout, stderr) = (Chunk::Ascii(Vec::new()), Chunk::Ascii(Vec::new()));
-            Outcome { exit, stop, error: Some(error), stdout, stderr, duration }
-        }
-    }
+    let kept = capture.finish();
+    let omitted = kept.iter().map(|kept| kept.omitted).sum();
+    let (error, [stdout, stderr]) =
+        match decode(kept.map(|kept| kept.bytes), is_text, stop.is_some()).await {
+            Ok(streams) => (error, streams),
+            Err(error) => (Some(error), [Chunk::Ascii(Vec::new()), Chunk::Ascii(Vec::new())]),
+        };
+    Outcome { exit, stop, error, stdout, stderr, omitted, duration }
 }
 
-async fn kill_once_started(
-    launch: impl Future<Output = Result<Started, Error>>,
-    deadline: Deadline,
-) {
+async fn kill_once_started(launch: impl Future<Output = Result<Started>>, timing: Timing) {
     if let Ok(started) = launch.await {
-        supervise(started, None, &Capture::new(0), deadline, future::ready(Stop::Aborted)).await;
+        let (capture, abandoned) = (Capture::new(Bound::Cap(0), None), SetOnce::new_with(Some(())));
+        supervise(started, None, &capture, timing, future::ready(Stop::Aborted), &abandoned).await;
     }
-}
-
-#[derive(Clone, Copy)]
-struct Deadline {
-    at: Instant,
-    is_on_terminal: bool,
-}
-
-impl Deadline {
-    /// How long the output of a child that has exited may take to end, once the deadline has passed.
-    ///
-    /// A host that was stopped finds the exit and the deadline waiting together, and has yet to read
-    /// the pipes. A terminal's output always ends soon after the exit.
-    fn catch_up(self) -> Duration {
-        match self.is_on_terminal {
-            true => HANG_WAIT,
-            false => self.at.elapsed().clamp(SHORTEST_CATCH_UP, HANG_WAIT),
-        }
-    }
-
-    /// How long killed processes get to disappear.
-    fn patience(self, stop: Option<Stop>) -> Duration {
-        match stop {
-            Some(_) => HANG_WAIT,
-            None => (self.at - Instant::now()).clamp(HANG_WAIT, termination::PATIENCE),
-        }
-    }
-}
-
-struct Ending {
-    exit: Exit,
-    stop: Option<Stop>,
-    error: Option<Error>,
-}
-
-async fn supervise(
-    Started { child, stdin, mut source }: Started,
-    input: Option<Vec<u8>>,
-    capture: &Capture,
-    deadline: Deadline,
-    stopped: impl Future<Output = Stop>,
-) -> Ending {
-    let finished = async { tokio::join!(child.exited(), source.read_into(capture)) };
-    let stopped = async {
-        let stop = stopped.await;
-        if stop == Stop::Timeout && child.has_ended() {
-            sleep(deadline.catch_up()).await;
-        }
-        stop
-    };
-    let stop = tokio::select! {
-        biased;
-        stop = stopped => Some(stop),
-        never = feed(stdin, input) => match never {},
-        _ = finished => capture.has_overflowed().then_some(Stop::OutputLimit),
-    };
-    let killed = termination::kill(&child, deadline.patience(stop)).await;
-    if matches!(stop, Some(Stop::Timeout | Stop::Aborted)) {
-        let _ = timeout(LAST_OUTPUT_WAIT, source.read_into(capture)).await;
-    }
-    if child.signal(sys::SIGKILL).is_err() || (killed.is_err() && stop.is_some()) {
-        return Ending { exit: Exit::StopUnverified, stop, error: None };
-    }
-    source.close().await;
-    Ending { exit: child.exited().await, stop, error: killed.err() }
-}
-
-/// Never completes: the run does not wait for its input to be read.
-async fn feed(stdin: Option<PipeWriter>, input: Option<Vec<u8>>) -> Infallible {
-    if let (Some(stdin), Some(input)) = (stdin, input) {
-        pipe::write(stdin, input).await;
-    }
-    future::pending().await
 }

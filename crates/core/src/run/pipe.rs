@@ -14,13 +14,15 @@ use crate::sys::{PipeReader, PipeWriter};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Reads `pipe` until it ends or the cap is passed.
+/// Reads `pipe` until it ends.
 pub async fn read(pipe: &mut PipeReader, stream: Stream, capture: &Capture) {
     let mut buffer = Vec::with_capacity(CHUNK_LENGTH);
     loop {
+        capture.wants_more().await;
         let result = pipe.read_buf(&mut buffer).await;
         // Kept before the next await, at which this may be cancelled.
-        if !capture.keep(stream, &buffer) || progress(result).await.is_none() {
+        capture.add(stream, &buffer);
+        if progress(result).await.is_none() {
             return;
         }
         buffer.clear();

@@ -48,7 +48,7 @@ pub fn start(
 }
 
 impl Source {
-    /// Captures output until it ends or passes the cap. It can be cancelled and called again.
+    /// Captures output until it ends. It can be cancelled and called again.
     pub async fn read_into(&mut self, capture: &Capture) {
         match self {
             Self::Pipes { stdout, stderr } => {
@@ -58,8 +58,9 @@ impl Source {
                 );
             }
             Self::Terminal(output) => {
-                while output.next().await.is_some_and(|bytes| capture.keep(Stream::Stdout, &bytes))
-                {
+                while !output.has_ended {
+                    capture.wants_more().await;
+                    capture.add(Stream::Stdout, &output.next().await.unwrap_or_default());
                 }
             }
         }

@@ -10,6 +10,7 @@ use std::{io, mem, ptr};
 use super::os;
 pub use super::os::LAST_SIGNAL;
 use crate::complaint::complaint;
+use crate::wire;
 
 /// Stands for "none" where a descriptor or an id is optional.
 pub const NONE: c_int = -1;
@@ -111,7 +112,7 @@ unsafe fn set_up_and_exec(plan: &mut Plan<'_>) -> Attempt<Infallible> {
     }
     match lifeline {
         [NONE, _] => {}
-        [read_end, _] if needs_guard => start_guard(read_end)?,
+        [read_end, _] if needs_guard => start_guard(read_end, plan.settings.report)?,
         _ => os::kill_group_when_closed(lifeline),
     }
     if let Some([uid, gid]) = identity {
@@ -126,7 +127,7 @@ unsafe fn set_up_and_exec(plan: &mut Plan<'_>) -> Attempt<Infallible> {
 }
 
 /// Leaves a process in our group that kills the group when the lifeline closes.
-fn start_guard(lifeline: c_int) -> Attempt<()> {
+fn start_guard(lifeline: c_int, report_pipe: c_int) -> Attempt<()> {
     // Two forks, so that the program does not find a child that it never started.
     // SAFETY: this process has one thread.
     let middle = check(Step::Fork, unsafe { libc::fork() })?;
@@ -135,7 +136,11 @@ fn start_guard(lifeline: c_int) -> Attempt<()> {
         match unsafe { libc::fork() } {
             0 => guard(lifeline),
             -1 => exit(errno()),
-            _ => exit(0),
+            pid => {
+                let [first, second, third, fourth] = pid.to_ne_bytes();
+                report(report_pipe, &[wire::GUARD, first, second, third, fourth]);
+                exit(0)
+            }
         }
     }
     let mut status = 0;

@@ -22,7 +22,7 @@ pub fn start_in_our_memory(plan: &mut Plan<'_>) -> nix::Result<Option<Started>> 
         let Err((step, errno)) = unsafe { in_child::attempt(plan) };
         failure = Some((step, Errno::from_raw(errno)));
     })?;
-    Ok(Some(Started { pid, failure }))
+    Ok(Some(Started { pid, failure, guard: None }))
 }
 
 /// QEMU, valgrind and WSL1 quietly make a fork of it, from which no failure would reach us.

@@ -45,7 +45,8 @@ impl Census {
     }
 
     pub fn is_anyone_left(&self) -> Result<bool> {
-        self.child.session().map_or(Ok(false), |session| Ok(!self.members(&session)?.is_empty()))
+        let Some(session) = self.child.session() else { return Ok(false) };
+        Ok(self.members(&session)?.iter().any(|member| Some(member.pid) != self.child.guard()))
     }
 
     pub fn ask_all_to_end(&self, signal: i32) -> Result<()> {

@@ -26,30 +26,28 @@ pub struct Child {
     pid: Pid,
     launched_at: Instant,
     watch: os::ExitWatch,
-    /// Both ends of a pipe whose closing kills the child's group. See `in_child::Settings`.
-    _lifeline: Option<[OwnedFd; 2]>,
+    lifeline: Option<Lifeline>,
     stopped_output: Option<Arc<StoppedOutput>>,
     is_exiting: bool,
+}
+
+/// Kills the child's group when it is dropped, or the host dies. See `in_child::Settings`.
+pub(super) struct Lifeline {
+    pub _pipe: [OwnedFd; 2],
+    pub guard: Option<Pid>,
 }
 
 impl Child {
     /// Needs the reactor's context. `is_exiting` says that the child has reported a failed launch.
     pub(super) fn new(
         pid: Pid,
-        lifeline: Option<[OwnedFd; 2]>,
+        lifeline: Option<Lifeline>,
         stopped_output: Option<Arc<StoppedOutput>>,
         is_exiting: bool,
     ) -> Self {
         let watch = os::ExitWatch::new(pid);
         os::prepare_to_list_pids();
-        Self {
-            pid,
-            launched_at: Instant::now(),
-            watch,
-            _lifeline: lifeline,
-            stopped_output,
-            is_exiting,
-        }
+        Self { pid, launched_at: Instant::now(), watch, lifeline, stopped_output, is_exiting }
     }
 
     pub fn pid(&self) -> u32 {
@@ -59,6 +57,11 @@ impl Child {
     /// The id of its session, and when that began.
     pub(super) fn as_leader(&self) -> (Pid, Instant) {
         (self.pid, self.launched_at)
+    }
+
+    /// A process of ours in the child's group, which only SIGKILL ends.
+    pub(super) fn guard(&self) -> Option<Pid> {
+        self.lifeline.as_ref()?.guard
     }
 
     pub async fn exited(&self) -> Exit {

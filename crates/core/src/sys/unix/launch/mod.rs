@@ -20,6 +20,7 @@ pub use self::descriptors::move_clear_of;
 pub use self::start::set_helper_folder;
 use self::start::{METHOD, Method, Started};
 use self::strings::CommandStrings;
+use super::child::Lifeline;
 use super::pair::Pair;
 use super::{Child, Master, PipeReader, PipeWriter, os};
 use crate::error::{Error, Result};
@@ -113,7 +114,7 @@ fn launch(
 
     let terminal = terminal.map(|fd| descriptors.out_of_the_way(fd)).transpose()?;
     let (programs, envp) = (strings.programs.pointers(), strings.env.null_terminated());
-    let Started { pid, failure } = start::start(&mut Plan {
+    let Started { pid, failure, guard } = start::start(&mut Plan {
         settings: Settings {
             report: NONE,
             terminal: terminal.unwrap_or(NONE),
@@ -133,6 +134,7 @@ fn launch(
     })?;
 
     let stopped_output = master.and_then(Master::stopped_output);
+    let lifeline = lifeline.map(|pipe| Lifeline { _pipe: pipe, guard });
     let child = Arc::new(Child::new(pid, lifeline, stopped_output, failure.is_some()));
     match cwd_problem.map(|errno| (Step::Chdir, errno)).or(failure) {
         Some((_, Errno::E2BIG)) => Err(command.too_large("the system's limit")),

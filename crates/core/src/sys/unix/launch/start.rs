@@ -43,6 +43,8 @@ pub fn set_helper_folder(folder: &str) {
 pub struct Started {
     pub pid: Pid,
     pub failure: Option<(Step, Errno)>,
+    /// The process that watches the lifeline, if there is one.
+    pub guard: Option<Pid>,
 }
 
 /// Returns once the child has become the program or has failed to.
@@ -52,7 +54,7 @@ pub fn start(plan: &mut Plan<'_>) -> Result<Started> {
         && let Ok((pid, report)) = start_with(plan, |plan| helper::start(path, plan))
     {
         match report.split_first() {
-            Some((&wire::GREETING, report)) => return Ok(Started { pid, failure: parse(report) }),
+            Some((&wire::GREETING, report)) => return Ok(parse(pid, report)),
             // The helper died before its first line. Like a missing one, that costs only time.
             _ => reap(pid),
         }
@@ -65,7 +67,7 @@ pub fn start(plan: &mut Plan<'_>) -> Result<Started> {
         return Ok(started);
     }
     let (pid, report) = start_with(plan, fork)?;
-    Ok(Started { pid, failure: parse(&report) })
+    Ok(parse(pid, &report))
 }
 
 fn fork(plan: &mut Plan<'_>) -> nix::Result<Pid> {
@@ -105,7 +107,16 @@ fn with_signals_blocked<T>(start: impl FnOnce() -> nix::Result<T>) -> Result<T> 
     started.during("fork")
 }
 
-fn parse(report: &[u8]) -> Option<(Step, Errno)> {
+fn parse(pid: Pid, report: &[u8]) -> Started {
+    let (guard, rest) =
+        match report.strip_prefix(&[wire::GUARD]).and_then(<[u8]>::split_first_chunk) {
+            Some((&guard, rest)) => (Some(Pid::from_raw(i32::from_ne_bytes(guard))), rest),
+            None => (None, report),
+        };
+    Started { pid, failure: parse_failure(rest), guard }
+}
+
+fn parse_failure(report: &[u8]) -> Option<(Step, Errno)> {
     use Step::*;
     let &[step, errno] = report else { return None };
     let steps = [Setsid, Ioctl, Fork, Setgroups, Setgid, Setuid, Chdir, Dup2, Exec];
