@@ -1,7 +1,8 @@
 //! JavaScript's description of a launch, turned into the core's.
 
 use ferropty_core::Result;
-use ferropty_core::process::{Command, OpenMode, Purpose, Redirect};
+use ferropty_core::process::{Command, Groups, OpenMode, Purpose, Redirect, Scope};
+use napi::Either;
 use napi_derive::napi;
 
 use crate::environment::Environment;
@@ -25,11 +26,25 @@ pub struct CommandArgument {
     pub redirects: Option<Vec<RedirectArgument>>,
     pub uid: Option<u32>,
     pub gid: Option<u32>,
+    pub groups: Option<Either<OwnGroupsArgument, Vec<u32>>>,
+    pub scope: Option<ScopeArgument>,
+}
+
+#[napi(string_enum = "lowercase")]
+pub enum OwnGroupsArgument {
+    User,
+}
+
+#[napi(string_enum = "lowercase")]
+pub enum ScopeArgument {
+    Session,
+    Tree,
 }
 
 impl CommandArgument {
     pub fn into_command(self, purpose: Purpose) -> Result<Command> {
-        let Self { file, args, command_line, argv0, env, cwd, redirects, uid, gid } = self;
+        let Self { file, args, command_line, argv0, env, cwd, redirects, uid, gid, groups, scope } =
+            self;
         let env = env.0?;
         let redirects = redirects.into_iter().flatten().map(Redirect::from).collect();
         Command {
@@ -42,6 +57,14 @@ impl CommandArgument {
             redirects,
             uid,
             gid,
+            groups: groups.map(|groups| match groups {
+                Either::A(OwnGroupsArgument::User) => Groups::OfUser,
+                Either::B(list) => Groups::Listed(list),
+            }),
+            scope: match scope {
+                None | Some(ScopeArgument::Session) => Scope::Session,
+                Some(ScopeArgument::Tree) => Scope::Tree,
+            },
             purpose,
             resolved: None,
         }

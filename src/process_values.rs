@@ -1,6 +1,6 @@
 //! What the core knows of processes, turned into JavaScript values.
 
-use ferropty_core::process::{Port, ProcessInfo};
+use ferropty_core::process::{Port, ProcessInfo, ProcessState};
 use napi_derive::napi;
 
 #[napi(object, object_from_js = false)]
@@ -12,11 +12,36 @@ pub struct ProcessValue {
     pub cwd: Option<String>,
     pub cpu_ms: Option<f64>,
     pub rss_bytes: Option<f64>,
+    pub state: Option<ProcessStateValue>,
+    pub pgid: Option<u32>,
+    pub started_at: Option<f64>,
 }
 
 impl From<ProcessInfo> for ProcessValue {
-    fn from(ProcessInfo { pid, ppid, name, argv, cwd, cpu_ms, rss_bytes }: ProcessInfo) -> Self {
-        Self { pid, ppid, name, argv, cwd, cpu_ms, rss_bytes: rss_bytes.map(|bytes| bytes as f64) }
+    fn from(info: ProcessInfo) -> Self {
+        let ProcessInfo { pid, ppid, name, argv, cwd, cpu_ms, pgid, .. } = info;
+        let rss_bytes = info.rss_bytes.map(|bytes| bytes as f64);
+        let (state, started_at) = (info.state.map(Into::into), info.started_at.map(|ms| ms as f64));
+        Self { pid, ppid, name, argv, cwd, cpu_ms, rss_bytes, state, pgid, started_at }
+    }
+}
+
+#[napi(string_enum = "lowercase")]
+pub enum ProcessStateValue {
+    Running,
+    Sleeping,
+    Stopped,
+    Zombie,
+}
+
+impl From<ProcessState> for ProcessStateValue {
+    fn from(state: ProcessState) -> Self {
+        match state {
+            ProcessState::Running => Self::Running,
+            ProcessState::Sleeping => Self::Sleeping,
+            ProcessState::Stopped => Self::Stopped,
+            ProcessState::Zombie => Self::Zombie,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ const DEFAULT_ROWS = 24;
 const MAX_FD = 2 ** 31 - 1;
 const MAX_ID = 2 ** 32 - 2;
 const OPEN_MODES = /** @type {const} */ (['read', 'write', 'append', 'readwrite']);
+const SCOPES = /** @type {const} */ (['session', 'tree']);
 
 let hasWarnedOfDll = false;
 
@@ -33,7 +34,7 @@ function describeCommand(file, args, options, hasTerminal) {
     throw invalidArgument('args as a string is not supported on unix.');
   const cwd = options.cwd ? check.string('cwd', options.cwd) : hostDirectory();
   const { env, name } = childEnvironment(options, absolute(cwd), hasTerminal);
-  const { redirects } = options;
+  const { redirects, groups, scope } = options;
   const command = {
     file,
     args: typeof args === 'string' ? [] : check.array('args', args, check.string),
@@ -44,6 +45,8 @@ function describeCommand(file, args, options, hasTerminal) {
     redirects: redirects === undefined ? undefined : check.array('redirects', redirects, redirect),
     uid: id('uid', options.uid),
     gid: id('gid', options.gid),
+    groups: groups === undefined ? undefined : supplementaryGroups(groups),
+    scope: scope === undefined ? undefined : check.oneOf('scope', scope, SCOPES),
   };
   return { command, name };
 }
@@ -81,6 +84,13 @@ function argv0(file, { argv0, login }) {
 function id(name, value) {
   if (value === -1 || (!value && value !== 0)) return undefined;
   return check.integer(name, check.type(name, value, 'number'), 0, MAX_ID);
+}
+
+/** @param {NonNullable<SpawnOptions['groups']>} groups */
+function supplementaryGroups(groups) {
+  if (groups === 'user') return groups;
+  if (!Array.isArray(groups)) throw check.refuse('groups', groups, "'user' or an array of group ids");
+  return check.array('groups', groups, (name, group) => check.integer(name, group, 0, MAX_ID));
 }
 
 /**

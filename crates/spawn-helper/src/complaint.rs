@@ -12,6 +12,7 @@ impl Step {
             Self::Setsid => "setsid",
             Self::Ioctl => "ioctl",
             Self::Fork => "fork",
+            Self::Setrlimit => "setrlimit",
             Self::Setgroups => "setgroups",
             Self::Setgid => "setgid",
             Self::Setuid => "setuid",

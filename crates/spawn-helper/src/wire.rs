@@ -1,8 +1,9 @@
 //! A plan's numbers as one argument, for `spawn-helper`.
 
 use std::ffi::c_int;
+use std::str::FromStr;
 
-use crate::in_child::Settings;
+use crate::in_child::{Limit, Settings};
 
 /// The helper writes this to the report pipe first, to show that it could be started.
 pub const GREETING: u8 = 0xFF;
@@ -13,39 +14,60 @@ pub const GUARD: u8 = 0xFE;
 pub struct Numbers {
     pub settings: Settings,
     pub program_count: usize,
+    pub groups: Vec<u32>,
     pub moves: Vec<[c_int; 2]>,
 }
 
 impl Numbers {
+    /// Lists of numbers, in the order in which `decode` takes them. What is absent is an empty list.
     pub fn encode(&self) -> String {
-        let Settings { report, terminal, lifeline, needs_guard, identity, runs_scripts } =
+        let Settings { report, terminal, lifeline: [read, write], identity, limit, .. } =
             self.settings;
-        let [uid, gid] = identity.unwrap_or_default().map(u32::cast_signed);
-        let flags = [needs_guard, identity.is_some(), runs_scripts].map(c_int::from);
-        let head =
-            [report, terminal, lifeline[0], lifeline[1], uid, gid, self.program_count as c_int];
-        let numbers = flags.iter().chain(&head).chain(self.moves.as_flattened());
-        numbers.map(c_int::to_string).collect::<Vec<_>>().join(",")
+        let Settings { needs_guard, needs_groups, runs_scripts, .. } = self.settings;
+        [
+            join([needs_guard, needs_groups, runs_scripts]),
+            join([report, terminal, read, write, self.program_count as c_int]),
+            join(identity.into_iter().flatten()),
+            join(limit.iter().flat_map(|limit| [limit.resource as u64, limit.soft, limit.hard])),
+            join(&self.groups),
+            join(self.moves.as_flattened()),
+        ]
+        .join(";")
     }
 
     pub fn decode(text: &str) -> Option<Self> {
-        let numbers: Vec<c_int> =
-            text.split(',').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-        let (&[needs_guard, has_identity, runs_scripts], rest) = numbers.split_first_chunk()?;
-        let (&[report, terminal, read, write, uid, gid, count], moves) =
-            rest.split_first_chunk()?;
+        let mut lists = text.split(';');
+        let [needs_guard, needs_groups, runs_scripts] = split(lists.next()?)?.try_into().ok()?;
+        let [report, terminal, read, write, count] = split(lists.next()?)?.try_into().ok()?;
+        let identity = split(lists.next()?)?.try_into().ok();
+        let limit = <[u64; 3]>::try_from(split(lists.next()?)?).ok();
         let settings = Settings {
             report,
             terminal,
             lifeline: [read, write],
-            needs_guard: needs_guard != 0,
-            identity: (has_identity != 0).then_some([uid, gid].map(c_int::cast_unsigned)),
-            runs_scripts: runs_scripts != 0,
+            needs_guard,
+            identity,
+            needs_groups,
+            limit: limit.map(|[resource, soft, hard]| Limit {
+                resource: resource as c_int,
+                soft,
+                hard,
+            }),
+            runs_scripts,
         };
         Some(Self {
             settings,
             program_count: count.try_into().ok()?,
-            moves: moves.as_chunks().0.to_vec(),
+            groups: split(lists.next()?)?,
+            moves: split(lists.next()?)?.as_chunks().0.to_vec(),
         })
     }
+}
+
+fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
+}
+
+fn split<T: FromStr>(list: &str) -> Option<Vec<T>> {
+    list.split_terminator(',').map(|item| item.parse().ok()).collect()
 }

@@ -24,9 +24,29 @@ pub struct Command {
     pub redirects: Vec<Redirect>,
     pub uid: Option<u32>,
     pub gid: Option<u32>,
+    /// Supplementary groups, for `uid`. Without them it gets none.
+    pub groups: Option<Groups>,
+    pub scope: Scope,
     pub purpose: Purpose,
     /// The program to launch, when it has been found and approved already.
     pub resolved: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Groups {
+    /// Those of the user's account.
+    OfUser,
+    Listed(Vec<u32>),
+}
+
+/// Which processes count as the child's.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Those in its session or job, until its exit is reported.
+    #[default]
+    Session,
+    /// All that descend from it, for as long as they run.
+    Tree,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -60,6 +80,9 @@ impl Command {
         // A blank row in an app's settings does not keep node-pty from starting a shell.
         if self.purpose == Purpose::Terminal {
             self.env.retain(|(name, _)| !name.is_empty());
+        }
+        if self.groups.is_some() && self.uid.is_none() {
+            return Err(Error::invalid_argument("groups needs uid as well"));
         }
         refuse_nul(&self.file, || "file".into())?;
         refuse_nul(&self.cwd, || "cwd".into())?;

@@ -6,6 +6,6 @@ pub mod memory;
 pub(crate) mod termination;
 
 pub(crate) use self::command::MAX_PATH_LENGTH;
-pub use self::command::{Command, OpenMode, Purpose, Redirect, merge_env};
+pub use self::command::{Command, Groups, OpenMode, Purpose, Redirect, Scope, merge_env};
 pub use self::exit::Exit;
-pub use crate::sys::{Port, ProcessInfo};
+pub use crate::sys::{Port, ProcessInfo, ProcessState};

@@ -1,8 +1,8 @@
-//! Ends a child and everything that it started on its terminal.
+//! Ends a child and the rest of its family.
 //!
 //! Those processes are not our children and may fork at any moment, so there is no event to wait
 //! for. We look again, at growing intervals, until a look finds nobody. A look that fails proves
-//! nothing. The `Arc<Child>` keeps the child's id reserved all the while, even after its exit.
+//! nothing. Holding the child keeps its id reserved all the while, even after its exit.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::error::{Error, Result};
 use crate::reactor::blocking;
-use crate::sys::{Census, Child, Force};
+use crate::sys::{Census, Child, Family, Force};
 
 /// How long killed processes get to disappear. Freeing a very large memory takes seconds.
 pub const PATIENCE: Duration = Duration::from_secs(10);
@@ -25,20 +25,20 @@ const ONE_BY_ONE_ROUNDS: usize = 3;
 const ROUNDS_AT_HOST_EXIT: usize = ONE_BY_ONE_ROUNDS + 2;
 
 /// Sends `signal` to all, and kills whoever is left after `grace`. Succeeds when they are gone.
-pub async fn terminate(child: &Arc<Child>, signal: i32, grace: Duration) -> Result<()> {
-    ask_to_end(child, signal, grace).await;
-    kill(child, PATIENCE).await
+pub async fn terminate(family: &Family, signal: i32, grace: Duration) -> Result<()> {
+    ask_to_end(family, signal, grace).await;
+    kill(family, PATIENCE).await
 }
 
 /// Sends `signal` to all, and gives them `grace` to end. It reports no failure, since killing follows.
-pub async fn ask_to_end(child: &Arc<Child>, signal: i32, grace: Duration) {
-    let _ = with_census(child, move |census| census.ask_all_to_end(signal)).await;
-    let _ = timeout(grace, wait_for_all(child)).await;
+pub async fn ask_to_end(family: &Family, signal: i32, grace: Duration) {
+    let _ = with_census(family, move |census| census.ask_all_to_end(signal)).await;
+    let _ = timeout(grace, wait_for_all(family)).await;
 }
 
-async fn wait_for_all(child: &Arc<Child>) {
+async fn wait_for_all(family: &Family) {
     for interval in intervals() {
-        if with_census(child, Census::is_anyone_left).await == Ok(false) {
+        if with_census(family, Census::is_anyone_left).await == Ok(false) {
             return;
         }
         sleep(interval).await;
@@ -46,11 +46,11 @@ async fn wait_for_all(child: &Arc<Child>) {
 }
 
 /// Kills all that may be killed. Succeeds when they are gone, and fails once `patience` is used up.
-pub async fn kill(child: &Arc<Child>, patience: Duration) -> Result<()> {
+pub async fn kill(family: &Family, patience: Duration) -> Result<()> {
     let mut waited = Duration::ZERO;
     for (round, interval) in intervals().enumerate() {
         let began = Instant::now();
-        match with_census(child, move |census| census.kill_all(force_in(round))).await {
+        match with_census(family, move |census| census.kill_all(force_in(round))).await {
             Ok(false) => return Ok(()),
             _ if waited < patience => sleep(interval).await,
             Ok(true) => break,
@@ -59,10 +59,11 @@ pub async fn kill(child: &Arc<Child>, patience: Duration) -> Result<()> {
         // A round that took longer may have been one in which the host was stopped.
         waited += began.elapsed().min(LONGEST_ROUND);
     }
+    let owner =
+        family.child.as_ref().map_or("the tree".into(), |child| format!("child {}", child.pid()));
     let message = format!(
-        "Not all processes of child {} were gone {} ms after SIGKILL. One may be stuck in the \
+        "Not all processes of {owner} were gone {} ms after SIGKILL. One may be stuck in the \
          kernel, as on a dead network mount.",
-        child.pid(),
         patience.as_millis()
     );
     Err(Error::new("ERR_PTY_TIMEOUT", message))
@@ -72,7 +73,8 @@ pub async fn kill(child: &Arc<Child>, patience: Duration) -> Result<()> {
 pub fn kill_now(mut children: Vec<Arc<Child>>) {
     for round in 0..ROUNDS_AT_HOST_EXIT {
         // All are asked for before any is used, so that they share one look.
-        let mut censuses = children.iter().map(Census::of).collect::<Vec<_>>().into_iter();
+        let mut censuses =
+            children.iter().map(|child| Census::of(child.into())).collect::<Vec<_>>().into_iter();
         let mut kill_next = || censuses.next().map(|census| census.kill_all(force_in(round)));
         children.retain(|_| kill_next() != Some(Ok(false)));
         if children.is_empty() {
@@ -91,9 +93,9 @@ fn intervals() -> impl Iterator<Item = Duration> {
 }
 
 async fn with_census<T: Send + 'static>(
-    child: &Arc<Child>,
+    family: &Family,
     action: impl FnOnce(&Census) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let census = Census::of(child);
+    let census = Census::of(family.clone());
     blocking(move || action(&census)).await
 }

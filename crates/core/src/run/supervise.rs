@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::future;
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::SetOnce;
@@ -13,7 +12,7 @@ use super::source::{Source, Started};
 use super::{Grace, HANG_WAIT, Stop, pipe};
 use crate::error::Error;
 use crate::process::{Exit, termination};
-use crate::sys::{self, Child, PipeWriter};
+use crate::sys::{self, Child, Family, PipeWriter};
 
 /// After the kill, how long to wait for pipes that a process out of our reach may hold open.
 const LAST_OUTPUT_WAIT: Duration = Duration::from_millis(100);
@@ -91,14 +90,15 @@ pub async fn supervise(
         _ = finished => (limit(), true),
         () = timing.linger_after(&child) => (limit(), false),
     };
+    let family = Family::from(&child);
     if let Some(grace) = stop.and(timing.grace) {
         tokio::select! {
             biased;
             _ = abandoned.wait() => {}
-            () = ask_to_end(&child, grace, &mut source, capture) => {}
+            () = ask_to_end(&family, grace, &mut source, capture) => {}
         }
     }
-    let killed = termination::kill(&child, timing.patience(stop)).await;
+    let killed = termination::kill(&family, timing.patience(stop)).await;
     drop(feeding);
     if !is_all_read && !capture.has_overflowed() {
         capture.expect_last_output();
@@ -113,13 +113,13 @@ pub async fn supervise(
 }
 
 /// Reads on meanwhile, so that what a signal handler writes neither blocks it nor is lost.
-async fn ask_to_end(child: &Arc<Child>, grace: Grace, source: &mut Source, capture: &Capture) {
+async fn ask_to_end(family: &Family, grace: Grace, source: &mut Source, capture: &Capture) {
     let reading = async {
         source.read_into(capture).await;
         future::pending().await
     };
     tokio::select! {
-        () = termination::ask_to_end(child, grace.signal, grace.time) => {}
+        () = termination::ask_to_end(family, grace.signal, grace.time) => {}
         () = reading => {}
     }
 }

@@ -22,8 +22,10 @@ use windows as platform;
 pub use self::os_error::During;
 pub use self::platform::{
     Census, Child, EXEC_SYSCALL, InterruptWatch, LINGER, MAX_TAIL_LENGTH, Master, PipeReader,
-    PipeWriter, SIGHUP, SIGKILL, UNREAD_ROOM, check_signal, env_key, find_program, is_env_name,
-    launch_on_pipes, launch_on_terminal, prepare_io_thread, raw, real_folder, same_path,
-    set_helper_folder,
+    PipeWriter, SIGHUP, SIGKILL, Tree, UNREAD_ROOM, check_signal, env_key, find_program,
+    is_env_name, launch_on_pipes, launch_on_terminal, prepare_io_thread, raw, real_folder,
+    same_path, set_helper_folder, signal_family,
 };
-pub use self::types::{Force, Modes, OnPipes, OnTerminal, Port, ProcessInfo, Size, TerminalSpec};
+pub use self::types::{
+    Family, Force, Modes, OnPipes, OnTerminal, Port, ProcessInfo, ProcessState, Size, TerminalSpec,
+};

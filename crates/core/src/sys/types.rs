@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use super::{Child, Master, PipeReader, PipeWriter};
+use super::{Child, Master, PipeReader, PipeWriter, Tree};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -48,6 +48,21 @@ pub struct OnPipes {
     pub stderr: PipeReader,
 }
 
+/// A child and the processes that count as its own.
+#[derive(Clone)]
+pub struct Family {
+    /// `None` once the child has been let go of.
+    pub child: Option<Arc<Child>>,
+    /// With `Scope::Tree`. It needs no child.
+    pub tree: Option<Arc<Tree>>,
+}
+
+impl From<&Arc<Child>> for Family {
+    fn from(child: &Arc<Child>) -> Self {
+        Self { child: Some(Arc::clone(child)), tree: child.tree() }
+    }
+}
+
 /// How to kill the jobs outside the child's own process group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Force {
@@ -72,6 +87,18 @@ pub struct ProcessInfo {
     pub cwd: Option<String>,
     pub cpu_ms: Option<f64>,
     pub rss_bytes: Option<u64>,
+    pub state: Option<ProcessState>,
+    pub pgid: Option<u32>,
+    /// In milliseconds since 1970.
+    pub started_at: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ProcessState {
+    Running,
+    Sleeping,
+    Stopped,
+    Zombie,
 }
 
 /// A TCP socket on which a process listens.

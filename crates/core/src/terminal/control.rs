@@ -7,7 +7,7 @@ use super::Terminal;
 use crate::error::Result;
 use crate::process::termination;
 use crate::reactor::blocking;
-use crate::sys::{self, Census, Modes, Port, ProcessInfo};
+use crate::sys::{self, Census, Child, Family, Modes, Port, ProcessInfo};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Target {
@@ -19,17 +19,19 @@ pub enum Target {
 impl Terminal {
     /// Returns whether anybody was there to get the signal.
     pub fn signal(&self, signal: i32, target: Target) -> Result<bool> {
-        let Some(child) = self.child() else { return Ok(false) };
-        match target {
-            Target::Process => child.signal(signal),
-            Target::All => child.signal_all(signal),
-            Target::Foreground => {
+        match (target, self.child()) {
+            (Target::All, child) => {
+                self.family(child).map_or(Ok(false), |family| sys::signal_family(&family, signal))
+            }
+            (_, None) => Ok(false),
+            (Target::Process, Some(child)) => child.signal(signal),
+            (Target::Foreground, Some(child)) => {
                 self.master().map_or(Ok(false), |master| master.signal_foreground(&child, signal))
             }
         }
     }
 
-    /// Ends everything on the terminal. The future succeeds when they are all gone.
+    /// Ends everything in the terminal's scope. The future succeeds when they are all gone.
     pub fn terminate(
         &self,
         signal: i32,
@@ -38,12 +40,12 @@ impl Terminal {
         sys::check_signal(signal)?;
         // Also just after the child's exit, while its descendants keep the terminal open.
         let child = self.shared.state.lock().child.clone();
-        let shared = Arc::clone(&self.shared);
+        let (family, shared) = (self.family(child), Arc::clone(&self.shared));
         Ok(async move {
-            let Some(child) = child else { return Ok(()) };
-            let ended = termination::terminate(&child, signal, grace).await;
+            let Some(family) = family else { return Ok(()) };
+            let ended = termination::terminate(&family, signal, grace).await;
             // A child that we may not signal, such as sudo, can still be hung up on.
-            if child.signal(sys::SIGKILL).is_err() {
+            if family.child.is_some_and(|child| child.signal(sys::SIGKILL).is_err()) {
                 shared.close();
             }
             ended
@@ -75,7 +77,13 @@ impl Terminal {
         &self,
         list: fn(&Census) -> Result<Vec<T>>,
     ) -> impl Future<Output = Result<Vec<T>>> + use<T> {
-        let census = self.child().as_ref().map(Census::of);
+        let census = self.family(self.child()).map(Census::of);
         blocking(move || census.as_ref().map_or(Ok(Vec::new()), list))
+    }
+
+    /// `None` if nothing is left to know it by.
+    fn family(&self, child: Option<Arc<Child>>) -> Option<Family> {
+        let tree = self.shared.state.lock().tree.clone();
+        (child.is_some() || tree.is_some()).then_some(Family { child, tree })
     }
 }

@@ -11,7 +11,7 @@ use super::input::{self, InputQueue};
 use super::output::{Affected, Event, Events, OutputQueue, Subscriptions};
 use super::screen::{Emulator, snapshot_for_view};
 use crate::lock::Lock;
-use crate::sys::{Child, Master, Size};
+use crate::sys::{Child, Master, Size, Tree};
 
 pub struct Shared {
     pub state: Lock<State>,
@@ -26,6 +26,8 @@ pub struct State {
     pub master: Option<Arc<Master>>,
     /// `None` once the exit is known and the output complete. The same holds for the child's pid.
     pub child: Option<Arc<Child>>,
+    /// With `Scope::Tree`. It stays after the exit.
+    pub tree: Option<Arc<Tree>>,
     pub has_child_exited: bool,
     /// The size that was last asked for.
     pub size: Size,
@@ -113,6 +115,7 @@ impl State {
     pub fn new(master: Arc<Master>, child: Arc<Child>, size: Size, input: InputQueue) -> Self {
         Self {
             master: Some(master),
+            tree: child.tree(),
             child: Some(child),
             has_child_exited: false,
             size,

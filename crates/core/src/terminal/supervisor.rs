@@ -25,6 +25,10 @@ pub async fn supervise(
     shared.wake_reader.notify_one();
     let _ = reader.await;
 
+    if let Some(tree) = child.tree() {
+        // Boxed, so that a terminal with no tree does not carry its state.
+        Box::pin(tree.outlive(&child)).await;
+    }
     // Dropping the last reference reaps the child, which should be over before anyone hears of it.
     drop(child);
     drop(shared.update(|state| state.child.take()));

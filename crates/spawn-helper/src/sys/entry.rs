@@ -19,14 +19,22 @@ pub unsafe fn run(argc: c_int, argv: *mut *const c_char, envp: *const *const c_c
     let [_, numbers, cwd, rest @ ..] = argv else { return USAGE_ERROR };
     // SAFETY: `numbers` is not the last entry, so it is one of those strings.
     let numbers = unsafe { CStr::from_ptr(*numbers) }.to_str().ok().and_then(wire::Numbers::decode);
-    let Some(wire::Numbers { settings, program_count, moves }) = numbers else {
+    let Some(wire::Numbers { settings, program_count, groups, moves }) = numbers else {
         return USAGE_ERROR;
     };
     let Some((programs, argv @ [_, _, _, ..])) = rest.split_at_mut_checked(program_count) else {
         return USAGE_ERROR;
     };
     in_child::report(settings.report, &[wire::GREETING]);
-    let mut plan = in_child::Plan { settings, moves: &moves, cwd: *cwd, programs, argv, envp };
+    let mut plan = in_child::Plan {
+        settings,
+        moves: &moves,
+        groups: &groups,
+        cwd: *cwd,
+        programs,
+        argv,
+        envp,
+    };
     // SAFETY: this process exists for nothing else, and every pointer comes from the C runtime.
     unsafe { in_child::become_program(&mut plan) }
 }

@@ -30,14 +30,27 @@ pub struct Settings {
     pub needs_guard: bool,
     /// A user and a group to become.
     pub identity: Option<[u32; 2]>,
+    /// Whether it is a failure if the user cannot be given the plan's `groups`.
+    pub needs_groups: bool,
+    pub limit: Option<Limit>,
     /// Whether a file that the kernel cannot run is given to `/bin/sh`.
     pub runs_scripts: bool,
+}
+
+/// A resource limit to set.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub resource: c_int,
+    pub soft: u64,
+    pub hard: u64,
 }
 
 pub struct Plan<'a> {
     pub settings: Settings,
     /// Pairs of a source and a target, sorted by target. No source is also a target.
     pub moves: &'a [[c_int; 2]],
+    /// The supplementary groups that go with a new identity.
+    pub groups: &'a [u32],
     pub cwd: *const c_char,
     /// The paths to try, in order.
     pub programs: &'a [*const c_char],
@@ -52,6 +65,7 @@ pub enum Step {
     Setsid,
     Ioctl,
     Fork,
+    Setrlimit,
     Setgroups,
     Setgid,
     Setuid,
@@ -102,7 +116,8 @@ pub unsafe fn attempt(plan: &mut Plan<'_>) -> Attempt<Infallible> {
 ///
 /// As for `become_program`.
 unsafe fn set_up_and_exec(plan: &mut Plan<'_>) -> Attempt<Infallible> {
-    let Settings { terminal, lifeline, needs_guard, identity, .. } = plan.settings;
+    let Settings { terminal, lifeline, needs_guard, identity, needs_groups, limit, .. } =
+        plan.settings;
     // SAFETY: takes no arguments.
     check(Step::Setsid, unsafe { libc::setsid() })?;
     os::leave_crash_reporter();
@@ -115,7 +130,13 @@ unsafe fn set_up_and_exec(plan: &mut Plan<'_>) -> Attempt<Infallible> {
         [read_end, _] if needs_guard => start_guard(read_end, plan.settings.report)?,
         _ => os::kill_group_when_closed(lifeline),
     }
+    if let Some(Limit { resource, soft, hard }) = limit {
+        let limit = libc::rlimit { rlim_cur: soft, rlim_max: hard };
+        // SAFETY: `limit` outlives the call.
+        check(Step::Setrlimit, unsafe { libc::setrlimit(resource as _, &limit) })?;
+    }
     if let Some([uid, gid]) = identity {
+        set_groups(plan.groups, needs_groups)?;
         change_identity(uid, gid)?;
     }
     // SAFETY: `cwd` is a C string.
@@ -169,13 +190,16 @@ fn guard(lifeline: c_int) -> ! {
     exit(0)
 }
 
-fn change_identity(uid: u32, gid: u32) -> Attempt<()> {
-    // SAFETY: an empty list needs no pointer.
-    match check(Step::Setgroups, unsafe { libc::setgroups(0, ptr::null()) }) {
+fn set_groups(groups: &[u32], are_needed: bool) -> Attempt<()> {
+    // SAFETY: the count and the pointer are those of `groups`.
+    match check(Step::Setgroups, unsafe { libc::setgroups(groups.len() as _, groups.as_ptr()) }) {
         // Whoever may not drop groups has no privileged ones to pass on.
-        Ok(_) | Err((_, libc::EPERM)) => {}
-        Err(failure) => return Err(failure),
+        Err((_, libc::EPERM)) if !are_needed => Ok(()),
+        result => result.map(drop),
     }
+}
+
+fn change_identity(uid: u32, gid: u32) -> Attempt<()> {
     // SAFETY: takes no pointer.
     check(Step::Setgid, unsafe { libc::setgid(gid) })?;
     // SAFETY: takes no pointer.

@@ -1,6 +1,9 @@
 //! What `unix` needs from Linux.
 
+mod clock;
 mod clone;
+mod identity;
+mod mark;
 mod pidfd;
 mod pids;
 mod ports;
@@ -16,6 +19,8 @@ use nix::sys::termios::SpecialCharacterIndices;
 use nix::unistd::Pid;
 
 pub use self::clone::start_in_our_memory;
+pub use self::identity::identity_for;
+pub use self::mark::{ForkWatch, Mark, Traces, marked_env};
 pub use self::pidfd::{ExitWatch, signal_if};
 pub use self::pids::{for_each_pid, possible_pids, prepare_to_list_pids};
 pub use self::ports::Listeners;
@@ -23,7 +28,6 @@ pub use self::procfs::{describe, parent_if_running, title};
 use super::unix::launch::start::Method;
 
 pub const LAUNCH_METHOD: Method = Method::Native;
-pub const CHANGES_IDENTITY: bool = true;
 pub const DEFAULT_PATH: &str = "/bin:/usr/bin";
 pub const EXIT_REVOKES_TERMINAL: bool = false;
 pub const EXIT_WAITS_FOR_OUTPUT: bool = false;

@@ -8,7 +8,8 @@ use std::{fs, io, process, thread};
 
 use nix::unistd::{Pid, SysconfVar, sysconf};
 
-use crate::sys::ProcessInfo;
+use super::clock::boot_time;
+use crate::sys::{ProcessInfo, ProcessState};
 
 /// The kernel cuts names to this many bytes.
 const NAME_LIMIT: usize = 15;
@@ -33,6 +34,21 @@ pub fn if_visible<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 pub fn parent_if_running(pid: Pid) -> io::Result<Option<Pid>> {
     Ok(Stat::of_running(pid)?.map(|stat| Pid::from_raw(stat.parent.cast_signed())))
+}
+
+#[derive(Clone, Copy)]
+pub struct Birth {
+    /// From boot to the start.
+    pub ticks: u64,
+    /// Who has it now.
+    pub parent: Pid,
+}
+
+/// Also of a zombie.
+pub fn birth(pid: Pid) -> Option<Birth> {
+    check_mount().ok()?;
+    let stat = Stat::parse(&fs::read(format!("/proc/{pid}/stat")).ok()?)?;
+    Some(Birth { ticks: stat.start_ticks, parent: Pid::from_raw(stat.parent.cast_signed()) })
 }
 
 /// `None` if `/proc` cannot tell.
@@ -94,6 +110,11 @@ pub fn describe(pid: Pid) -> io::Result<Option<ProcessInfo>> {
         cpu_ms: setting(SysconfVar::CLK_TCK)
             .map(|rate| stat.cpu_ticks as f64 * 1000.0 / rate as f64),
         rss_bytes: setting(SysconfVar::PAGE_SIZE).map(|size| stat.resident_pages * size),
+        state: Some(stat.state),
+        pgid: stat.group,
+        started_at: boot_time()
+            .zip(setting(SysconfVar::CLK_TCK))
+            .map(|(boot, rate)| boot.as_millis() as u64 + stat.start_ticks * 1000 / rate),
     }))
 }
 
@@ -111,7 +132,10 @@ fn lossy(bytes: &[u8]) -> String {
 struct Stat {
     name: Vec<u8>,
     is_running: bool,
+    state: ProcessState,
     parent: u32,
+    group: Option<u32>,
+    start_ticks: u64,
     cpu_ticks: u64,
     resident_pages: u64,
 }
@@ -130,11 +154,20 @@ impl Stat {
             str::from_utf8(&line[name_end + 1..]).ok()?.split_ascii_whitespace().collect();
         // Numbered as in proc_pid_stat(5), where the state is the third.
         let number = |position: usize| fields.get(position - 3)?.parse::<u64>().ok();
+        let state = match *fields.first()? {
+            "R" => ProcessState::Running,
+            "T" | "t" => ProcessState::Stopped,
+            "Z" | "X" => ProcessState::Zombie,
+            _ => ProcessState::Sleeping,
+        };
         Some(Self {
             name: line.get(name_start..name_end)?.to_vec(),
             // A process whose first thread has ended shows as a zombie while the others run.
-            is_running: !matches!(*fields.first()?, "Z" | "X") || number(20)? > 1,
+            is_running: state != ProcessState::Zombie || number(20)? > 1,
+            state,
             parent: number(4)?.try_into().ok()?,
+            group: number(5).and_then(|group| group.try_into().ok()),
+            start_ticks: number(22)?,
             cpu_ticks: number(14)? + number(15)?,
             resident_pages: number(24)?,
         })
@@ -156,7 +189,10 @@ mod tests {
         let expected = Stat {
             name: name.to_vec(),
             is_running: true,
+            state: ProcessState::Sleeping,
             parent: 7,
+            group: Some(1),
+            start_ticks: 5,
             cpu_ticks: 42,
             resident_pages: 99,
         };

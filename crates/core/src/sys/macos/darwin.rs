@@ -5,9 +5,9 @@ use std::ffi::c_int;
 pub use libc::{
     CTL_KERN, F_SETNOSIGPIPE, KERN_PROCARGS2, POSIX_SPAWN_CLOEXEC_DEFAULT, PROC_PIDLISTFDS,
     PROC_PIDT_SHORTBSDINFO, PROC_PIDTASKINFO, PROC_PIDTBSDINFO, PROC_PIDVNODEPATHINFO,
-    PROX_FDTYPE_SOCKET, TIOCPTYGNAME, TIOCSTART, fcntl, ioctl, proc_bsdinfo, proc_bsdshortinfo,
-    proc_fdinfo, proc_listallpids, proc_pidfdinfo, proc_pidinfo, proc_taskinfo, proc_vnodepathinfo,
-    sysctl,
+    PROX_FDTYPE_SOCKET, SSTOP, TIOCPTYGNAME, TIOCSTART, fcntl, ioctl, proc_bsdinfo,
+    proc_bsdshortinfo, proc_fdinfo, proc_listallpids, proc_pidfdinfo, proc_pidinfo, proc_taskinfo,
+    proc_vnodepathinfo, sysctl,
 };
 pub use nix::sys::event::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 use nix::sys::termios::SpecialCharacterIndices as Key;

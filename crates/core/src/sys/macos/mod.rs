@@ -2,8 +2,10 @@
 
 #[cfg_attr(feature = "simulated-xnu", path = "simulated/mod.rs")]
 mod darwin;
+mod forks;
 mod kqueue;
 mod libproc;
+mod mark;
 mod ports;
 
 use std::collections::BTreeMap;
@@ -19,14 +21,18 @@ use nix::unistd::Pid;
 pub use self::darwin::{
     EXTRA_CONTROL_CHARACTERS, posix_spawn_file_actions_addinherit_np as inherit_in_spawn,
 };
+pub use self::forks::ForkWatch;
 pub use self::kqueue::{ExitWatch, signal_if};
 pub use self::libproc::{describe, for_each_pid, has_ended, parent_if_running, title};
+pub use self::mark::{Mark, Traces, marked_env};
 pub use self::ports::Listeners;
+use super::unix::launch::Identity;
 use super::unix::launch::start::{Method, Started};
+use crate::error::{Error, Result};
+use crate::process::Command;
 
 /// `fork` copies a JIT's memory eagerly here, which takes a signed Electron app some 300 ms.
 pub const LAUNCH_METHOD: Method = Method::Helper;
-pub const CHANGES_IDENTITY: bool = false;
 pub const DEFAULT_PATH: &str = "/usr/bin:/bin";
 /// The leader's exit revokes every slave descriptor, ours too, and so ends the output by itself.
 pub const EXIT_REVOKES_TERMINAL: bool = true;
@@ -46,6 +52,14 @@ pub const WATCH_SYSCALL: &str = "kevent";
 pub const NO_TERMINAL_PREFIX: &str = "posix_spawnp failed.";
 pub const OUT_OF_TERMINALS: &str = "ENXIO";
 pub const TERMINAL_LIMIT_SETTING: &str = "kern.tty.ptmx_max";
+
+/// As in node-pty, `uid` and `gid` are ignored.
+pub fn identity_for(command: &Command) -> Result<Option<Identity>> {
+    match command.groups {
+        Some(_) => Err(Error::new("ERR_PTY_UNSUPPORTED", "groups is not supported on macOS")),
+        None => Ok(None),
+    }
+}
 
 /// macOS has no way to: its `vfork` is a fork.
 pub fn start_in_our_memory(_: &mut Plan<'_>) -> nix::Result<Option<Started>> {

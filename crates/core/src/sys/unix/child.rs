@@ -15,7 +15,7 @@ use tokio::time::sleep;
 
 use super::session::Session;
 use super::stopped_output::StoppedOutput;
-use super::{check_signal, os, retry};
+use super::{Tree, check_signal, os, retry};
 use crate::error::Result;
 use crate::process::Exit;
 use crate::sys::During;
@@ -27,6 +27,7 @@ pub struct Child {
     launched_at: Instant,
     watch: os::ExitWatch,
     lifeline: Option<Lifeline>,
+    tree: Option<Arc<Tree>>,
     stopped_output: Option<Arc<StoppedOutput>>,
     is_exiting: bool,
 }
@@ -42,16 +43,21 @@ impl Child {
     pub(super) fn new(
         pid: Pid,
         lifeline: Option<Lifeline>,
+        tree: Option<Arc<Tree>>,
         stopped_output: Option<Arc<StoppedOutput>>,
         is_exiting: bool,
     ) -> Self {
         let watch = os::ExitWatch::new(pid);
         os::prepare_to_list_pids();
-        Self { pid, launched_at: Instant::now(), watch, lifeline, stopped_output, is_exiting }
+        Self { pid, launched_at: Instant::now(), watch, lifeline, tree, stopped_output, is_exiting }
     }
 
     pub fn pid(&self) -> u32 {
         self.pid.as_raw().unsigned_abs()
+    }
+
+    pub fn tree(&self) -> Option<Arc<Tree>> {
+        self.tree.clone()
     }
 
     /// The id of its session, and when that began.

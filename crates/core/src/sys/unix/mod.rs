@@ -12,10 +12,13 @@ mod readiness;
 mod scan;
 mod session;
 mod stopped_output;
+mod survey;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::borrow::Borrow;
+use std::hash::{BuildHasher, RandomState};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -28,12 +31,13 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 pub use tokio::net::unix::pipe::{Receiver as PipeReader, Sender as PipeWriter};
 
-pub use self::census::Census;
+pub use self::census::{Census, signal_family};
 pub use self::child::{Child, peek_exit, reap};
 pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal, set_helper_folder};
 pub use self::master::Master;
 pub use self::program::find_program;
+pub use self::tree::Tree;
 #[cfg(all(target_os = "linux", not(feature = "simulated-xnu")))]
 use super::linux as os;
 #[cfg(any(target_os = "macos", feature = "simulated-xnu"))]
@@ -99,4 +103,9 @@ pub fn retry<T>(mut call: impl FnMut() -> nix::Result<T>) -> nix::Result<T> {
             result => return result,
         }
     }
+}
+
+/// Not for secrets.
+pub fn random_number() -> u64 {
+    RandomState::new().hash_one(std::process::id())
 }

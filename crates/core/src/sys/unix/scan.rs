@@ -12,14 +12,20 @@ use crate::error::Result;
 use crate::sys::During;
 
 /// On a very busy machine some stranger vanishes from every listing, so a scan has to give up.
-const MAX_LISTINGS: usize = 12;
+pub const MAX_LISTINGS: usize = 12;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
     pub pid: Pid,
     pub group: Option<Pid>,
     pub seen_at: Instant,
-    may_signal: bool,
+    pub may_signal: bool,
+}
+
+impl Member {
+    pub fn new(pid: Pid, group: Option<Pid>, seen_at: Instant) -> Self {
+        Self { pid, group, seen_at, may_signal: kill(pid, None) != Err(Errno::EPERM) }
+    }
 }
 
 /// Who ran in each of some sessions during a scan. A session with no members is empty for good.
@@ -83,8 +89,7 @@ impl Members {
             let group = getpgid(Some(pid)).ok();
             // A newcomer counts even if it has ended, since it may have forked first.
             if !is_first_listing || !has_ended(pid, session) {
-                let may_signal = kill(pid, None) != Err(Errno::EPERM);
-                found.push(Member { pid, group, seen_at: Instant::now(), may_signal });
+                found.push(Member::new(pid, group, Instant::now()));
             }
         }
         true
@@ -101,7 +106,7 @@ fn has_ended(pid: Pid, session: Pid) -> bool {
 }
 
 /// The slow way, for a system that will not list its processes.
-fn try_every_pid(leaders: &BTreeMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) {
+pub fn try_every_pid(leaders: &BTreeMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) {
     os::possible_pids(leaders)
         .map(Pid::from_raw)
         .filter(|&pid| getsid(Some(pid)).is_ok())
@@ -110,25 +115,25 @@ fn try_every_pid(leaders: &BTreeMap<Pid, Instant>, visit: &mut impl FnMut(Pid)) 
 
 /// Every running process, by its session and by its parent.
 #[derive(Default)]
-pub struct Tree {
+pub struct Parentage {
     by_session: BTreeMap<Pid, Vec<Pid>>,
     by_parent: BTreeMap<Pid, Vec<Pid>>,
 }
 
-impl Tree {
+impl Parentage {
     pub fn scan() -> Result<Self> {
         let mut pids = Vec::new();
         os::for_each_pid(&mut |pid| pids.push(pid)).during("listing processes")?;
         pids.sort();
-        let mut tree = Self::default();
+        let mut all = Self::default();
         for pid in pids {
             let parent = os::parent_if_running(pid).during("listing processes")?;
             if let (Some(parent), Ok(session)) = (parent, getsid(Some(pid))) {
-                tree.by_session.entry(session).or_default().push(pid);
-                tree.by_parent.entry(parent).or_default().push(pid);
+                all.by_session.entry(session).or_default().push(pid);
+                all.by_parent.entry(parent).or_default().push(pid);
             }
         }
-        Ok(tree)
+        Ok(all)
     }
 
     /// The leader first. Descendants that have started sessions of their own are included.

@@ -28,7 +28,7 @@ impl<'leader> Session<'leader> {
         self.0.as_leader().0
     }
 
-    fn has(&self, pid: Pid) -> bool {
+    pub fn has(&self, pid: Pid) -> bool {
         getsid(Some(pid)) == Ok(self.id())
     }
 
@@ -57,26 +57,6 @@ impl<'leader> Session<'leader> {
         is_anyone_there
     }
 
-    /// The last resort against jobs that fork faster than their members can be killed one by one.
-    ///
-    /// Nothing reserves the id of a job's group. So a group is killed only while a member that we
-    /// know is still in it, or was so recently that the pids cannot have come round.
-    pub fn kill_groups_of(&self, members: &[Member]) {
-        let mut killed = BTreeSet::new();
-        for member in members {
-            // To `killpg`, 0 is our own group and 1 is every process.
-            let Some(group) = member.group.filter(|group| group.as_raw() > 1) else { continue };
-            let is_unclaimed = || [Ok(self.id()), Err(Errno::ESRCH)].contains(&getsid(Some(group)));
-            if !killed.contains(&group)
-                && (self.has_in_group(member.pid, group)
-                    || (is_unclaimed() && member.seen_at.elapsed() < RECENTLY))
-            {
-                let _ = killpg(group, SIGKILL);
-                killed.insert(group);
-            }
-        }
-    }
-
     /// Nothing reserves the id of a job's group, so its members are signalled one by one.
     pub fn signal_group(&self, group: Pid, signal: i32) -> Result<bool> {
         self.0.expect_exit();
@@ -98,5 +78,25 @@ impl<'leader> Session<'leader> {
         let mut members =
             nearby.chain(everyone.flatten()).filter(|&pid| self.has_in_group(pid, group));
         members.find_map(|pid| os::describe(pid).ok()?)
+    }
+}
+
+/// The last resort against jobs that fork faster than their members can be killed one by one.
+///
+/// Nothing reserves the id of a job's group. So a group is killed only while a member that we
+/// know is still in it, or was so recently that the pids cannot have come round.
+pub fn kill_groups_of(members: &[Member], is_ours: impl Fn(Pid) -> bool) {
+    let mut killed = BTreeSet::new();
+    for member in members {
+        // To `killpg`, 0 is our own group and 1 is every process.
+        let Some(group) = member.group.filter(|group| group.as_raw() > 1) else { continue };
+        let is_still_in_it = || getpgid(Some(member.pid)) == Ok(group) && is_ours(member.pid);
+        let is_unclaimed = || is_ours(group) || getsid(Some(group)) == Err(Errno::ESRCH);
+        if !killed.contains(&group)
+            && (is_still_in_it() || (is_unclaimed() && member.seen_at.elapsed() < RECENTLY))
+        {
+            let _ = killpg(group, SIGKILL);
+            killed.insert(group);
+        }
     }
 }

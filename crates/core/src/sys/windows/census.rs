@@ -1,36 +1,72 @@
-//! Questions about all of a child's processes. A job lists its own, so there is no scan to share.
+//! Questions about a family. A job lists its own processes, so there is no scan to share.
 
 use std::sync::Arc;
 
-use super::{Child, SIGKILL};
+use super::job::Job;
+use super::process::Process;
+use super::{SIGKILL, SIGTERM, check_signal, ports};
 use crate::error::Result;
-use crate::sys::{Force, Port, ProcessInfo};
+use crate::sys::{Family, Force, Port, ProcessInfo};
 
-pub struct Census(Arc<Child>);
+pub struct Census(Family);
+
+/// Returns whether anybody was there.
+pub fn signal_family(family: &Family, signal: i32) -> Result<bool> {
+    if let Some(child) = &family.child {
+        return child.signal_all(signal);
+    }
+    check_signal(signal)?;
+    let Some(job) = job_of_tree(family) else { return Ok(false) };
+    let is_empty = job.is_empty();
+    // The other signals act on the console, which has gone with the child.
+    if matches!(signal, SIGTERM | SIGKILL) {
+        job.kill()?;
+    }
+    Ok(!is_empty?)
+}
+
+fn job_of_tree(family: &Family) -> Option<Arc<Job>> {
+    family.tree.as_ref()?.job()
+}
 
 impl Census {
-    pub fn of(child: &Arc<Child>) -> Self {
-        Self(Arc::clone(child))
+    pub fn of(family: Family) -> Self {
+        Self(family)
     }
 
     pub fn is_anyone_left(&self) -> Result<bool> {
-        self.0.is_anyone_left()
+        signal_family(&self.0, 0)
     }
 
     pub fn ask_all_to_end(&self, signal: i32) -> Result<()> {
-        self.0.ask_all_to_end(signal).map(drop)
+        signal_family(&self.0, signal).map(drop)
     }
 
     /// Returns whether anybody can still be there. No fork outruns the end of a job.
     pub fn kill_all(&self, _force: Force) -> Result<bool> {
-        self.0.signal_all(SIGKILL)
+        signal_family(&self.0, SIGKILL)
     }
 
+    /// The child first.
     pub fn processes(&self) -> Result<Vec<ProcessInfo>> {
-        self.0.processes()
+        let mut processes: Vec<_> = self.members()?.iter().filter_map(Process::describe).collect();
+        let child = self.0.child.as_ref().map(|child| child.pid());
+        processes.sort_by_key(|process| Some(process.pid) != child);
+        Ok(processes)
     }
 
     pub fn ports(&self) -> Result<Vec<Port>> {
-        self.0.ports()
+        let members = self.members()?;
+        let mut ports = ports::listening_ports()?;
+        ports.retain(|port| members.iter().any(|member| member.pid == port.pid));
+        ports.sort();
+        Ok(ports)
+    }
+
+    fn members(&self) -> Result<Vec<Process>> {
+        match &self.0.child {
+            Some(child) => child.members(),
+            None => job_of_tree(&self.0).map_or(Ok(Vec::new()), |job| job.members()),
+        }
     }
 }

@@ -15,10 +15,10 @@ use windows_sys::Win32::System::Threading::{
 use super::console::Console;
 use super::job::Job;
 use super::process::Process;
-use super::{SIGHUP, SIGINT, SIGKILL, SIGTERM, check, check_signal, ports};
+use super::{SIGHUP, SIGINT, SIGKILL, SIGTERM, Tree, check, check_signal};
 use crate::error::Result;
-use crate::process::Exit;
-use crate::sys::{During, Port, ProcessInfo};
+use crate::process::{Exit, Scope};
+use crate::sys::During;
 
 /// Paces the reads that a closing console gets although its consumer has no room.
 const CLOSING_READ_INTERVAL: Duration = Duration::from_millis(5);
@@ -30,6 +30,7 @@ pub struct Child {
     process: Arc<Process>,
     /// `None` for a program that cannot be started in one.
     job: Option<Arc<Job>>,
+    tree: Option<Arc<Tree>>,
     console: Weak<Console>,
 }
 
@@ -37,12 +38,18 @@ impl Child {
     pub(super) fn new(
         process: Process,
         job: Option<Arc<Job>>,
+        scope: Scope,
         console: Weak<Console>,
     ) -> Result<Self> {
         let watch = ExitWatch::new(&process)
             .inspect_err(|_| process.kill())
             .during("RegisterWaitForSingleObject")?;
-        Ok(Self { watch, process: Arc::new(process), job, console })
+        let tree = job.as_ref().filter(|_| scope == Scope::Tree).map(Tree::new);
+        Ok(Self { watch, process: Arc::new(process), job, tree, console })
+    }
+
+    pub fn tree(&self) -> Option<Arc<Tree>> {
+        self.tree.clone()
     }
 
     pub fn pid(&self) -> u32 {
@@ -115,10 +122,6 @@ impl Child {
         Ok(is_target_there)
     }
 
-    pub fn ask_all_to_end(&self, signal: i32) -> Result<bool> {
-        self.signal_all(signal)
-    }
-
     pub fn is_anyone_left(&self) -> Result<bool> {
         if self.process.is_running() {
             return Ok(true);
@@ -131,26 +134,12 @@ impl Child {
         Ok(self.members()?.into_iter().max_by_key(Process::started_at))
     }
 
-    fn members(&self) -> Result<Vec<Process>> {
+    pub(super) fn members(&self) -> Result<Vec<Process>> {
         let Some(job) = &self.job else {
             let child = Process::open(self.pid()).during("OpenProcess")?;
             return Ok(child.into_iter().filter(Process::is_running).collect());
         };
         job.members()
-    }
-
-    pub fn processes(&self) -> Result<Vec<ProcessInfo>> {
-        let mut processes: Vec<_> = self.members()?.iter().filter_map(Process::describe).collect();
-        processes.sort_by_key(|process| process.pid != self.pid());
-        Ok(processes)
-    }
-
-    pub fn ports(&self) -> Result<Vec<Port>> {
-        let members = self.members()?;
-        let mut ports = ports::listening_ports()?;
-        ports.retain(|port| members.iter().any(|member| member.pid == port.pid));
-        ports.sort();
-        Ok(ports)
     }
 }
 

@@ -24,7 +24,7 @@ use super::process::Process;
 use super::strings::Strings;
 use super::{Child, EXEC_SYSCALL, Master, PipeReader, check, long_path, own, wide};
 use crate::error::{Error, Result};
-use crate::process::{Command, Purpose};
+use crate::process::{Command, Purpose, Scope};
 use crate::sys::{During, OnPipes, OnTerminal, TerminalSpec};
 
 pub fn launch_on_terminal(
@@ -81,16 +81,26 @@ fn launch(
     // outlives the host, and lets go of a program that asks to leave it.
     let is_run = command.purpose == Purpose::Run;
     let allows_breakaway = !is_run && !is_cygwin_program(&strings.found);
-    let job = Job::new(Limits { dies_with_host: is_run, allows_breakaway })?;
-    // Some Store programs cannot be started in a job.
-    let (process, job) = create_process(strings, wiring, Some(&job))
-        .map(|process| (process, Some(Arc::new(job))))
-        .or_else(|_| create_process(strings, wiring, None).map(|process| (process, None)))
-        .map_err(|cause| launch_error(command, strings, cause))?;
+    // A tree keeps only its outer job, so the closing of this one must kill nobody.
+    let dies_with_host = is_run && command.scope == Scope::Session;
+    let job = Job::new(Limits { dies_with_host, allows_breakaway })?;
+    let created = match command.scope {
+        // Some Store programs cannot be started in a job.
+        Scope::Session => create_process(strings, wiring, &[&job])
+            .map(|process| (process, Some(Arc::new(job))))
+            .or_else(|_| create_process(strings, wiring, &[]).map(|process| (process, None))),
+        // A program that asks to leave its job gets out of the inner one, and stays in the outer.
+        Scope::Tree => {
+            let outer = Job::new(Limits { dies_with_host: is_run, allows_breakaway: false })?;
+            create_process(strings, wiring, &[&outer, &job])
+                .map(|process| (process, Some(Arc::new(outer))))
+        }
+    };
+    let (process, job) = created.map_err(|cause| launch_error(command, strings, cause))?;
     if let (Some(console), Some(job)) = (console.upgrade(), &job) {
         let _ = console.job.set(Arc::clone(job));
     }
-    Child::new(process, job, console).map(Arc::new)
+    Child::new(process, job, command.scope, console).map(Arc::new)
 }
 
 fn launch_error(command: &Command, strings: &Strings, cause: io::Error) -> Error {
@@ -112,15 +122,12 @@ fn launch_error(command: &Command, strings: &Strings, cause: io::Error) -> Error
     error.prefixed(&prefix)
 }
 
-fn create_process(
-    strings: &Strings,
-    wiring: &Wiring<'_>,
-    job: Option<&Job>,
-) -> io::Result<Process> {
+/// Each of `jobs` is nested in the one before.
+fn create_process(strings: &Strings, wiring: &Wiring<'_>, jobs: &[&Job]) -> io::Result<Process> {
     let stdio =
         wiring.stdio.map(|handle| handle.map_or(ptr::null_mut(), AsRawHandle::as_raw_handle));
     let inherited: Vec<HANDLE> = stdio.into_iter().filter(|handle| !handle.is_null()).collect();
-    let jobs: Vec<HANDLE> = job.map(Job::raw).into_iter().collect();
+    let jobs: Vec<HANDLE> = jobs.iter().map(|job| job.raw()).collect();
     // From here until they are closed, other threads' children can inherit them: see `PipeReader`.
     for &handle in &inherited {
         // SAFETY: the handle is open.

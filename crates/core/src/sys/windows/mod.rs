@@ -21,6 +21,7 @@ mod strings;
 mod survivors;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::ffi::OsStr;
 use std::io;
@@ -35,13 +36,14 @@ use windows_sys::Win32::Foundation::{
     HANDLE, INVALID_HANDLE_VALUE,
 };
 
-pub use self::census::Census;
+pub use self::census::{Census, signal_family};
 pub use self::child::Child;
 pub use self::interrupt::InterruptWatch;
 pub use self::launch::{launch_on_pipes, launch_on_terminal};
 pub use self::master::Master;
 pub use self::pipe_reader::PipeReader;
 pub use self::program::find_program;
+pub use self::tree::Tree;
 pub use super::windows_text::env_block::{env_key, is_env_name};
 use crate::error::{Error, Result};
 

@@ -22,7 +22,9 @@ use crate::sys::ProcessInfo;
 /// What a killed process exits with, as in Node.
 pub const KILLED_EXIT_CODE: u32 = 1;
 const PROCESS_CONSOLE_HOST_PROCESS: PROCESSINFOCLASS = 49;
-const TICKS_PER_MILLISECOND: f64 = 10_000.0;
+const TICKS_PER_MILLISECOND: u64 = 10_000;
+/// Windows counts from 1601.
+const TICKS_UNTIL_1970: u64 = 116_444_736_000_000_000;
 
 pub struct Process {
     pub handle: OwnedHandle,
@@ -78,8 +80,14 @@ impl Process {
             cwd: None,
             cpu_ms: self
                 .times()
-                .map(|[.., kernel, user]| (kernel + user) as f64 / TICKS_PER_MILLISECOND),
+                .map(|[.., kernel, user]| (kernel + user) as f64 / TICKS_PER_MILLISECOND as f64),
             rss_bytes: self.resident_bytes(),
+            // Only threads have a state here, and there are no groups that could be asked for.
+            state: None,
+            pgid: None,
+            started_at: self.started_at().and_then(|ticks| {
+                Some(ticks.checked_sub(TICKS_UNTIL_1970)? / TICKS_PER_MILLISECOND)
+            }),
         })
     }
 

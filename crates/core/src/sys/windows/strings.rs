@@ -32,6 +32,9 @@ impl Strings {
         if !command.redirects.is_empty() {
             return Err(unsupported("redirects"));
         }
+        if command.groups.is_some() {
+            return Err(unsupported("groups"));
+        }
         let system_root = env::var("SystemRoot").unwrap_or_else(|_| r"C:\Windows".into());
         let found =
             command.resolved.clone().map_or_else(|| find_program(&command.file, command), Ok)?;

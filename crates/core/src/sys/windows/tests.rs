@@ -15,14 +15,16 @@ use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 use windows_sys::Win32::Foundation::{DuplicateHandle, ERROR_ACCESS_DENIED, FALSE};
 use windows_sys::Win32::System::JobObjects::AssignProcessToJobObject;
-use windows_sys::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, GetCurrentProcess};
+use windows_sys::Win32::System::Threading::{
+    CREATE_BREAKAWAY_FROM_JOB, DETACHED_PROCESS, GetCurrentProcess,
+};
 
 use super::job::{Job, Limits};
 use super::pipes::output_pipe;
 use super::process::Process;
 use super::{Child, PipeReader, SIGKILL, check, launch_on_pipes, launch_on_terminal, own};
-use crate::process::{Command, Exit, Purpose};
-use crate::sys::{Size, TerminalSpec};
+use crate::process::{Command, Exit, Purpose, Scope};
+use crate::sys::{Census, Family, Force, Size, TerminalSpec};
 use crate::testing::block_on;
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -54,7 +56,8 @@ async fn job_with_survivor(narrow: fn(Job) -> Job) -> (Arc<Child>, process::Chil
     });
     first.kill().unwrap();
     let process = Process { pid: first.id(), handle: OwnedHandle::from(first) };
-    let child = Child::new(process, Some(Arc::new(narrow(job))), Weak::new()).unwrap();
+    let child =
+        Child::new(process, Some(Arc::new(narrow(job))), Scope::Session, Weak::new()).unwrap();
     child.exited().await;
     (Arc::new(child), survivor)
 }
@@ -175,4 +178,44 @@ fn a_terminal_allows_breakaway_unless_its_program_comes_with_cygwin() {
     }
     // A virus scanner may still have a copy open.
     let _ = fs::remove_dir_all(scratch);
+}
+
+#[test]
+#[ignore = "the child of the test below"]
+fn leave_a_process_outside_the_job() {
+    let mut program = process::Command::new(env::current_exe().unwrap());
+    program.args(["--ignored", "stay_for_a_while"]).stdout(Stdio::null()).stderr(Stdio::null());
+    let left = program.creation_flags(CREATE_BREAKAWAY_FROM_JOB | DETACHED_PROCESS).spawn();
+    process::exit(left.unwrap().id().cast_signed());
+}
+
+#[test]
+#[ignore = "the grandchild of the test below"]
+fn stay_for_a_while() {
+    std::thread::sleep(PATIENCE);
+}
+
+#[test]
+fn what_breaks_away_stays_in_the_tree_which_is_closed_once_empty() {
+    let args = ["--ignored", "leave_a_process_outside_the_job"];
+    let command = command(&env::current_exe().unwrap(), &args, Purpose::Terminal);
+    block_on(async {
+        let launched = launch_on_pipes(&Command { scope: Scope::Tree, ..command }, false).unwrap();
+        let pid = launched.child.exited().await.exit_code().cast_unsigned();
+        let tree = launched.child.tree().unwrap();
+        Arc::clone(&tree).outlive(&launched.child).await;
+        drop(launched);
+
+        let census = Census::of(Family { child: None, tree: Some(Arc::clone(&tree)) });
+        assert!(census.processes().unwrap().iter().any(|process| process.pid == pid));
+        let left = Process::open(pid).unwrap().unwrap();
+        assert_eq!(census.kill_all(Force::OneByOne), Ok(true));
+        let closed = async {
+            while tree.job().is_some() {
+                tokio::time::sleep(A_WHILE).await;
+            }
+        };
+        timeout(PATIENCE / 2, closed).await.unwrap();
+        assert!(!left.is_running());
+    });
 }

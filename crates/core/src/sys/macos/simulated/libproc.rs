@@ -3,10 +3,13 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use nix::errno::Errno;
+use nix::time::{ClockId, clock_gettime};
 
-use super::{fail, fill};
+use super::{fail, fill, lineage};
 
 pub const CTL_KERN: c_int = 1;
 pub const KERN_PROCARGS2: c_int = 49;
@@ -15,20 +18,32 @@ pub const PROC_PIDTBSDINFO: c_int = 3;
 pub const PROC_PIDTASKINFO: c_int = 4;
 pub const PROC_PIDVNODEPATHINFO: c_int = 9;
 pub const PROC_PIDT_SHORTBSDINFO: c_int = 13;
+const PROC_PIDUNIQIDENTIFIERINFO: c_int = 17;
+pub const SSTOP: u32 = 4;
+const SRUN: u32 = 2;
 pub const PROX_FDTYPE_SOCKET: c_int = 2;
 const PROX_FDTYPE_VNODE: c_int = 1;
 /// Apple silicon's: a tick is 125/3 ns.
 const TIMEBASE: [u32; 2] = [125, 3];
 const TICKS_PER_JIFFY: u64 = 240_000;
 
+static BOOT_TIME: LazyLock<Duration> = LazyLock::new(|| {
+    let read = |clock| clock_gettime(clock).map(Duration::from).unwrap_or_default();
+    read(ClockId::CLOCK_REALTIME) - read(ClockId::CLOCK_BOOTTIME)
+});
+
 pub struct proc_bsdshortinfo {
     pub pbsi_pid: u32,
     pub pbsi_ppid: u32,
+    pub pbsi_pgid: u32,
+    pub pbsi_status: u32,
     pub pbsi_comm: [c_char; 16],
 }
 
 pub struct proc_bsdinfo {
     pub pbi_name: [c_char; 32],
+    pub pbi_start_tvsec: u64,
+    pub pbi_start_tvusec: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +51,7 @@ pub struct proc_taskinfo {
     pub pti_resident_size: u64,
     pub pti_total_user: u64,
     pub pti_total_system: u64,
+    pub pti_numrunning: i32,
 }
 
 pub struct proc_vnodepathinfo {
@@ -72,11 +88,12 @@ pub unsafe fn proc_listallpids(buffer: *mut c_void, size: c_int) -> c_int {
 pub unsafe fn proc_pidinfo(
     pid: c_int,
     flavor: c_int,
-    _argument: u64,
+    argument: u64,
     buffer: *mut c_void,
     size: c_int,
 ) -> c_int {
-    let Some((name, fields)) = stat(pid).filter(|_| !is_zombie(pid)) else {
+    let finds_zombies = flavor == PROC_PIDUNIQIDENTIFIERINFO && argument != 0;
+    let Some((name, fields)) = stat(pid).filter(|_| finds_zombies || !is_zombie(pid)) else {
         return fail(Errno::ESRCH, 0);
     };
     // Numbered as in proc_pid_stat(5).
@@ -85,21 +102,35 @@ pub unsafe fn proc_pidinfo(
         PROC_PIDT_SHORTBSDINFO => {
             let info = proc_bsdshortinfo {
                 pbsi_pid: pid as u32,
-                pbsi_ppid: field(4) as u32,
+                pbsi_ppid: lineage::parent_or_launchd(field(4) as c_int) as u32,
+                pbsi_pgid: field(5) as u32,
+                pbsi_status: if fields[0] == "T" { SSTOP } else { SRUN },
                 pbsi_comm: c_text(name.as_bytes()),
             };
             // SAFETY: the caller's buffer.
             unsafe { fill(buffer, size, &[info]) }
         }
-        // SAFETY: as above.
-        PROC_PIDTBSDINFO => unsafe {
-            fill(buffer, size, &[proc_bsdinfo { pbi_name: c_text(name.as_bytes()) }])
-        },
+        PROC_PIDTBSDINFO => {
+            let started_at = *BOOT_TIME + Duration::from_millis(field(22) * 10);
+            let info = proc_bsdinfo {
+                pbi_name: c_text(name.as_bytes()),
+                pbi_start_tvsec: started_at.as_secs(),
+                pbi_start_tvusec: started_at.subsec_micros().into(),
+            };
+            // SAFETY: as above.
+            unsafe { fill(buffer, size, &[info]) }
+        }
+        PROC_PIDUNIQIDENTIFIERINFO => {
+            let [own, parent] = lineage::unique_ids(pid, &fields);
+            // SAFETY: as above.
+            unsafe { fill(buffer, size, &[0, 0, own, parent, 0, 0, 0u64]) }
+        }
         PROC_PIDTASKINFO => {
             let info = proc_taskinfo {
                 pti_resident_size: field(24) * 4096,
                 pti_total_user: field(14) * TICKS_PER_JIFFY,
                 pti_total_system: field(15) * TICKS_PER_JIFFY,
+                pti_numrunning: (fields[0] == "R").into(),
             };
             // SAFETY: as above.
             unsafe { fill(buffer, size, &[info]) }
@@ -155,7 +186,7 @@ pub(super) fn is_zombie(pid: c_int) -> bool {
 }
 
 /// The name, and the fields after it.
-fn stat(pid: c_int) -> Option<(String, Vec<String>)> {
+pub(super) fn stat(pid: c_int) -> Option<(String, Vec<String>)> {
     let line = String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/stat")).ok()?).into_owned();
     let (name, fields) = line.split_once('(')?.1.rsplit_once(')')?;
     Some((name.to_owned(), fields.split_ascii_whitespace().map(String::from).collect()))
@@ -170,7 +201,7 @@ fn descriptors(pid: c_int) -> Vec<proc_fdinfo> {
     numbers_in(&format!("/proc/{pid}/fd")).into_iter().flatten().map(describe).collect()
 }
 
-fn numbers_in(folder: &str) -> Option<Vec<c_int>> {
+pub(super) fn numbers_in(folder: &str) -> Option<Vec<c_int>> {
     let names = fs::read_dir(folder).ok()?.map_while(Result::ok).map(|entry| entry.file_name());
     Some(names.filter_map(|name| name.to_str()?.parse().ok()).collect())
 }

@@ -10,6 +10,7 @@
 mod calls;
 mod kqueue;
 mod libproc;
+mod lineage;
 mod sockets;
 mod tty;
 

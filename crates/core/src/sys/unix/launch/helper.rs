@@ -13,8 +13,12 @@ use crate::sys::unix::{os, retry};
 
 pub fn start(helper: &CStr, plan: &Plan<'_>) -> nix::Result<Pid> {
     let settings = plan.settings;
-    let numbers =
-        Numbers { settings, program_count: plan.programs.len(), moves: plan.moves.to_vec() };
+    let numbers = Numbers {
+        settings,
+        program_count: plan.programs.len(),
+        groups: plan.groups.to_vec(),
+        moves: plan.moves.to_vec(),
+    };
     let numbers = CString::new(numbers.encode()).map_err(|_| Errno::EINVAL)?;
     let head = [helper.as_ptr(), numbers.as_ptr(), plan.cwd];
     let argv: Vec<*const c_char> = [&head, plan.programs, plan.argv].concat();

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use ferropty_spawn_helper::in_child::{NONE, Plan, Settings, Step};
 use nix::errno::Errno;
-use nix::unistd::{self, AccessFlags, Uid, User};
+use nix::unistd::{self, AccessFlags};
 
 use self::descriptors::Descriptors;
 pub use self::descriptors::move_clear_of;
@@ -22,9 +22,9 @@ use self::start::{METHOD, Method, Started};
 use self::strings::CommandStrings;
 use super::child::Lifeline;
 use super::pair::Pair;
-use super::{Child, Master, PipeReader, PipeWriter, os};
+use super::{Child, Master, PipeReader, PipeWriter, Tree, os};
 use crate::error::{Error, Result};
-use crate::process::{Command, Purpose};
+use crate::process::{Command, Purpose, Scope};
 use crate::sys::{During, OnPipes, OnTerminal, TerminalSpec};
 
 pub fn launch_on_terminal(
@@ -32,8 +32,7 @@ pub fn launch_on_terminal(
     spec: &TerminalSpec,
     pipes_input: bool,
 ) -> Result<OnTerminal> {
-    let strings = CommandStrings::new(command)?;
-    let identity = identity(command)?;
+    let prepared = Prepared::new(command)?;
     let pair = Pair::open(spec.size)?;
     pair.set_modes(spec.is_utf8)?;
     let master = Master::new(pair)?;
@@ -41,17 +40,16 @@ pub fn launch_on_terminal(
 
     let (child, failure) = master.with_slave(|slave| {
         let stdin = input.as_ref().map_or(slave, |(theirs, _)| theirs.as_fd());
-        hand_over([stdin, slave], identity);
+        hand_over([stdin, slave], &prepared);
         let (child, failure) =
-            launch(command, &strings, identity, [stdin, slave, slave], Some((&master, slave)))?;
+            launch(command, &prepared, [stdin, slave, slave], Some((&master, slave)))?;
         Ok((child, failure.map(|failure| failure.explain(command))))
     })?;
     Ok(OnTerminal { child, master, stdin: input.map(|(_, ours)| ours), failure })
 }
 
 pub fn launch_on_pipes(command: &Command, pipes_input: bool) -> Result<OnPipes> {
-    let strings = CommandStrings::new(command)?;
-    let identity = identity(command)?;
+    let prepared = Prepared::new(command)?;
     let (their_stdin, stdin) = match pipes_input {
         true => input_pipe().map(|(theirs, ours)| (theirs, Some(ours)))?,
         false => (File::open("/dev/null").during("open")?.into(), None),
@@ -60,17 +58,40 @@ pub fn launch_on_pipes(command: &Command, pipes_input: bool) -> Result<OnPipes> 
     let (their_stderr, stderr) = output_pipe()?;
     let stdio = [&their_stdin, &their_stdout, &their_stderr].map(AsFd::as_fd);
     // Without input, stdin is `/dev/null`, which is not ours to give away.
-    hand_over(stdio.into_iter().skip(usize::from(!pipes_input)), identity);
-    match launch(command, &strings, identity, stdio, None)? {
+    hand_over(stdio.into_iter().skip(usize::from(!pipes_input)), &prepared);
+    match launch(command, &prepared, stdio, None)? {
         (child, None) => Ok(OnPipes { child, stdin, stdout, stderr }),
         (_, Some(failure)) => Err(failure.explain(command)),
     }
 }
 
+pub struct Identity {
+    pub uid: u32,
+    pub gid: u32,
+    pub groups: Vec<u32>,
+    /// Whether groups were asked for that the child would not inherit.
+    pub needs_groups: bool,
+}
+
+/// What is worked out from the command alone, before anything is opened.
+struct Prepared {
+    strings: CommandStrings,
+    identity: Option<Identity>,
+    mark: Option<os::Mark>,
+}
+
+impl Prepared {
+    fn new(command: &Command) -> Result<Self> {
+        let mark = (command.scope == Scope::Tree).then(os::Mark::new).transpose()?;
+        let strings = CommandStrings::new(command, mark)?;
+        Ok(Self { strings, identity: os::identity_for(command)?, mark })
+    }
+}
+
 /// Makes the child's user the owner of its terminal or pipes, so that it can open them by name, as
 /// `>/dev/stderr` does. A host that may not do that can still launch.
-fn hand_over<'a>(files: impl IntoIterator<Item = BorrowedFd<'a>>, identity: Option<[u32; 2]>) {
-    let Some([uid, _]) = identity else { return };
+fn hand_over<'a>(files: impl IntoIterator<Item = BorrowedFd<'a>>, prepared: &Prepared) {
+    let Some(Identity { uid, .. }) = prepared.identity else { return };
     for file in files {
         let _ = unistd::fchown(file, Some(uid.into()), None);
     }
@@ -89,8 +110,7 @@ fn output_pipe() -> Result<(OwnedFd, PipeReader)> {
 
 fn launch(
     command: &Command,
-    strings: &CommandStrings,
-    identity: Option<[u32; 2]>,
+    Prepared { strings, identity, mark }: &Prepared,
     stdio: [BorrowedFd<'_>; 3],
     terminal: Option<(&Master, BorrowedFd<'_>)>,
 ) -> Result<(Arc<Child>, Option<Failure>)> {
@@ -122,10 +142,13 @@ fn launch(
                 .as_ref()
                 .map_or([NONE; 2], |ends| ends.each_ref().map(AsRawFd::as_raw_fd)),
             needs_guard: *METHOD != Method::Native,
-            identity,
+            identity: identity.as_ref().map(|identity| [identity.uid, identity.gid]),
+            needs_groups: identity.as_ref().is_some_and(|identity| identity.needs_groups),
+            limit: mark.and_then(os::Mark::limit),
             runs_scripts: !is_run,
         },
         moves: &descriptors.commit()?,
+        groups: identity.as_ref().map_or(&[], |identity| &identity.groups),
         cwd: strings.cwd.pointers()[0],
         // Should the cwd appear just now, the program still must not run without its redirects.
         programs: if cwd_problem.is_none() { &programs } else { &[] },
@@ -134,26 +157,12 @@ fn launch(
     })?;
 
     let stopped_output = master.and_then(Master::stopped_output);
+    let tree = mark.map(|mark| Tree::new(pid, mark));
     let lifeline = lifeline.map(|pipe| Lifeline { _pipe: pipe, guard });
-    let child = Arc::new(Child::new(pid, lifeline, stopped_output, failure.is_some()));
+    let child = Arc::new(Child::new(pid, lifeline, tree, stopped_output, failure.is_some()));
     match cwd_problem.map(|errno| (Step::Chdir, errno)).or(failure) {
         Some((_, Errno::E2BIG)) => Err(command.too_large("the system's limit")),
         failure => Ok((child, failure.map(|(step, errno)| Failure { step, errno }))),
-    }
-}
-
-/// As in node-pty, a group alone changes nothing, and neither does anything on macOS.
-fn identity(command: &Command) -> Result<Option<[u32; 2]>> {
-    match (command.uid.filter(|_| os::CHANGES_IDENTITY), command.gid) {
-        (None, _) => Ok(None),
-        (Some(uid), Some(gid)) => Ok(Some([uid, gid])),
-        (Some(uid), None) if uid == Uid::effective().as_raw() => Ok(None),
-        (Some(uid), None) => match User::from_uid(uid.into()) {
-            Ok(Some(user)) => Ok(Some([uid, user.gid.as_raw()])),
-            _ => Err(Error::invalid_argument(format!(
-                "uid {uid} has no account to take a group from: pass gid as well"
-            ))),
-        },
     }
 }
 

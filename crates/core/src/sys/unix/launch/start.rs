@@ -119,6 +119,6 @@ fn parse(pid: Pid, report: &[u8]) -> Started {
 fn parse_failure(report: &[u8]) -> Option<(Step, Errno)> {
     use Step::*;
     let &[step, errno] = report else { return None };
-    let steps = [Setsid, Ioctl, Fork, Setgroups, Setgid, Setuid, Chdir, Dup2, Exec];
+    let steps = [Setsid, Ioctl, Fork, Setrlimit, Setgroups, Setgid, Setuid, Chdir, Dup2, Exec];
     Some((steps.into_iter().find(|&known| known as u8 == step)?, Errno::from_raw(errno.into())))
 }

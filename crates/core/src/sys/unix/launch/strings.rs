@@ -54,12 +54,12 @@ pub struct CommandStrings {
 
 impl CommandStrings {
     /// Refuses what the OS is sure to refuse, before any file is truncated on its behalf.
-    pub fn new(command: &Command) -> Result<Self> {
+    pub fn new(command: &Command, mark: Option<os::Mark>) -> Result<Self> {
         check_limits(command)?;
         command.check_size()?;
         let mut env = Strings::default();
-        for (name, value) in &command.env {
-            env.push(&[name.as_bytes(), b"=", value.as_bytes()])?;
+        for variable in os::marked_env(&command.env, mark) {
+            env.push(&[variable.0.as_bytes(), b"=", variable.1.as_bytes()])?;
         }
         let programs = match &command.resolved {
             Some(path) => Strings::of([path.as_os_str().as_bytes()]),
