@@ -23,6 +23,7 @@ const WAIT_SLICE: Duration = Duration::from_millis(25);
 pub struct RunArgument {
     pub command: CommandArgument,
     pub terminal: Option<TerminalArgument>,
+    pub is_plain: bool,
     /// The allowed programs as `args`, with the host's own directory and search variables.
     pub allow: Option<CommandArgument>,
     pub timeout_ms: f64,
@@ -102,6 +103,7 @@ pub fn run(
     let (run, outcome) = Run::new(Request {
         command: argument.command.into_command(Purpose::Run).or_throw(env)?,
         terminal: argument.terminal.map(Into::into),
+        is_plain: argument.is_plain,
         input: input.map(copy_input).transpose().or_throw(env)?,
         allow: host.map(|mut host| Allowlist { entries: std::mem::take(&mut host.args), host }),
         timeout: duration(argument.timeout_ms),

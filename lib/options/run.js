@@ -23,7 +23,7 @@ function describeRun(...[file, args, givenOptions]) {
   const { onOutput, keep, killSignal, graceMs = DEFAULT_GRACE_MS, lingerMs } = options;
   if (file === '') throw check.refuse('file', file, "a program's name or path");
   if (typeof args === 'string') throw check.refuse('args', args, 'an array');
-  const size = typeof pty === 'boolean' ? {} : check.type('pty', pty, 'object');
+  const terminal = typeof pty === 'boolean' ? {} : check.type('pty', pty, 'object');
   const encoding = check.encoding(options.encoding);
   // No result can be longer than the engine's longest string or buffer. Hex doubles the length.
   const longest =
@@ -32,7 +32,10 @@ function describeRun(...[file, args, givenOptions]) {
   /** @type {RunArgument} */
   const request = {
     command: describeCommand(file, args ?? [], options, pty !== false).command,
-    terminal: pty ? describeTerminal({ cols: size.cols, rows: size.rows }, encoding === 'utf8') : undefined,
+    terminal: pty
+      ? describeTerminal({ cols: terminal.cols, rows: terminal.rows }, encoding === 'utf8')
+      : undefined,
+    isPlain: check.type('pty.plain', terminal.plain ?? false, 'boolean'),
     allow: allow === undefined ? undefined : allowlist(allow),
     timeoutMs: check.amount('timeout', timeout),
     killSignal: killSignal === undefined ? undefined : check.signalNumber('killSignal', killSignal),

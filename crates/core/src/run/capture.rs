@@ -61,6 +61,11 @@ impl Capture {
         self.outbox.iter().for_each(|outbox| outbox.put(stream, fitting));
     }
 
+    /// Stops the run, and discards all further output.
+    pub fn fail(&self, error: Error) {
+        let _ = self.overflow.set(Err(error));
+    }
+
     /// Waits for a listener that has fallen behind, unless all further output is discarded anyway.
     pub async fn wants_more(&self) {
         if let Some(outbox) = self.outbox.as_ref().filter(|_| !self.has_overflowed()) {

@@ -8,6 +8,7 @@ mod capture;
 mod decode;
 mod outbox;
 mod pipe;
+mod plain;
 mod source;
 mod supervise;
 
@@ -23,6 +24,7 @@ use self::capture::Capture;
 pub use self::capture::{Bound, Stream};
 use self::decode::decode;
 pub use self::outbox::Outbox;
+use self::plain::Plain;
 use self::source::Started;
 use self::supervise::{Ending, Timing, supervise};
 use crate::error::{Error, Result};
@@ -38,6 +40,8 @@ const HANG_WAIT: Duration = Duration::from_secs(1);
 pub struct Request {
     pub command: Command,
     pub terminal: Option<TerminalSpec>,
+    /// With a terminal: its queries are answered, and its output becomes plain text.
+    pub is_plain: bool,
     pub input: Option<Vec<u8>>,
     pub allow: Option<Allowlist>,
     pub timeout: Duration,
@@ -96,9 +100,11 @@ impl Run {
         if let Some(grace) = request.grace {
             sys::check_signal(grace.signal).map_err(|error| error.prefixed("killSignal:"))?;
         }
+        let plain_terminal = request.terminal.as_ref().filter(|_| request.is_plain);
+        let plain = plain_terminal.map(|spec| Plain::new(spec.size).map(Box::new)).transpose()?;
         let outbox = request.has_listener.then(Outbox::new);
         let control = Arc::new(Control { outbox, ..Control::default() });
-        Ok((Self(Arc::clone(&control)), execute(request, control)))
+        Ok((Self(Arc::clone(&control)), execute(request, plain, control)))
     }
 
     pub fn outbox(&self) -> Option<Outbox> {
@@ -130,7 +136,7 @@ impl Drop for Run {
     }
 }
 
-async fn execute(request: Request, control: Arc<Control>) -> Outcome {
+async fn execute(request: Request, plain: Option<Box<Plain>>, control: Arc<Control>) -> Outcome {
     let began = Instant::now();
     let timing = Timing {
         deadline: sleep(request.timeout).deadline(),
@@ -147,7 +153,7 @@ async fn execute(request: Request, control: Arc<Control>) -> Outcome {
         }
         command.check_size()?;
         command.resolved = allow.map(|list| list.approve(&command)).transpose()?;
-        source::start(&command, terminal.as_ref(), has_input)
+        source::start(&command, terminal.as_ref(), plain, has_input)
     }));
 
     let capture = Capture::new(bound, control.outbox.clone());

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 
 use tokio::sync::Notify;
+use tokio::task::yield_now;
 
 use super::capture::{Capture, Stream};
 use super::pipe;
+use super::plain::Plain;
 use crate::error::Result;
 use crate::process::Command;
 use crate::reactor;
 use crate::sys::{self, Child, PipeReader, PipeWriter, TerminalSpec};
-use crate::terminal::{self, Event, Subscriber, Terminal};
+use crate::terminal::{self, Event, InputKind, Subscriber, Terminal};
 use crate::text::Chunk;
+
+/// A program that only asks must not fill memory, so further answers are dropped.
+const MAX_UNREAD_ANSWERS: usize = 64 * 1024;
 
 pub struct Started {
     pub child: Arc<Child>,
@@ -28,6 +33,7 @@ pub enum Source {
 pub fn start(
     command: &Command,
     terminal: Option<&TerminalSpec>,
+    plain: Option<Box<Plain>>,
     has_input: bool,
 ) -> Result<Started> {
     let _context = reactor::handle()?.enter();
@@ -38,12 +44,16 @@ pub fn start(
     };
     let mut launched = sys::launch_on_terminal(command, spec, has_input)?.running()?;
     let (child, stdin) = (Arc::clone(&launched.child), launched.stdin.take());
-    let options = terminal::Options { spec: spec.clone(), ..terminal::Options::default() };
+    let options = terminal::Options {
+        spec: spec.clone(),
+        max_pending_input: MAX_UNREAD_ANSWERS,
+        ..terminal::Options::default()
+    };
     let (terminal, subscriber) = Terminal::drive(launched, &options);
     let announced = Arc::new(Notify::new());
     let announcer = Arc::clone(&announced);
     subscriber.announce_with(Arc::new(move |_| announcer.notify_one()));
-    let output = TerminalOutput { terminal, subscriber, announced, has_ended: false };
+    let output = TerminalOutput { terminal, subscriber, announced, plain, has_ended: false };
     Ok(Started { child, stdin, source: Source::Terminal(output) })
 }
 
@@ -57,12 +67,14 @@ impl Source {
                     pipe::read(stderr, Stream::Stderr, capture)
                 );
             }
-            Self::Terminal(output) => {
-                while !output.has_ended {
-                    capture.wants_more().await;
-                    capture.add(Stream::Stdout, &output.next().await.unwrap_or_default());
-                }
-            }
+            Self::Terminal(output) => output.read_into(capture).await,
+        }
+    }
+
+    /// Captures what was held back because later output could still have changed it.
+    pub fn finish(&mut self, capture: &Capture) {
+        if let Self::Terminal(TerminalOutput { plain: Some(plain), .. }) = self {
+            plain.finish(capture);
         }
     }
 
@@ -79,10 +91,31 @@ pub struct TerminalOutput {
     terminal: Terminal,
     subscriber: Subscriber,
     announced: Arc<Notify>,
+    plain: Option<Box<Plain>>,
     has_ended: bool,
 }
 
 impl TerminalOutput {
+    async fn read_into(&mut self, capture: &Capture) {
+        while !self.has_ended {
+            capture.wants_more().await;
+            if let Some(plain) = self.plain.as_mut().filter(|plain| plain.has_undrawn()) {
+                let answers = plain.draw_for_a_turn(capture);
+                if !answers.is_empty() {
+                    let _ = self.terminal.write(answers, InputKind::Paste);
+                }
+                // Other terminals may be waiting for this thread.
+                yield_now().await;
+                continue;
+            }
+            let bytes = self.next().await.unwrap_or_default();
+            match &mut self.plain {
+                Some(plain) => plain.push(&bytes),
+                None => capture.add(Stream::Stdout, &bytes),
+            }
+        }
+    }
+
     async fn next(&mut self) -> Option<Vec<u8>> {
         while !self.has_ended {
             match self.subscriber.take() {

@@ -104,6 +104,7 @@ pub async fn supervise(
         capture.expect_last_output();
         let _ = timeout(LAST_OUTPUT_WAIT, source.read_into(capture)).await;
     }
+    source.finish(capture);
     let stop = stop.or_else(limit);
     if child.signal(sys::SIGKILL).is_err() || (killed.is_err() && stop.is_some()) {
         return Ending { exit: Exit::StopUnverified, stop, error: None };
