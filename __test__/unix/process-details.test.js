@@ -60,7 +60,6 @@ test('a process has a state, a group and a start that stays the same', needs.pro
   ];
   const yes = await until(() => find('yes', 'running'));
   assert.deepEqual([sleep.pgid, cat.pgid, yes.pgid], [sleep.pid, sleep.pid, yes.pid]);
-  assert.equal(pty.foreground().pgid, pty.pid);
   assert.ok(yes.startedAt > before - 150 && yes.startedAt < Date.now() + 150, `${yes.startedAt - before}`);
   process.kill(yes.pid, 'SIGSTOP');
   assert.equal((await until(() => find('yes', 'stopped'))).startedAt, yes.startedAt);

@@ -52,8 +52,10 @@ impl Terminal {
         })
     }
 
+    /// It keeps the fields that it was released with, which callers compare as a whole.
     pub fn foreground(&self) -> Option<ProcessInfo> {
-        self.master()?.foreground(&*self.child()?)
+        let info = self.master()?.foreground(&*self.child()?)?;
+        Some(ProcessInfo { state: None, pgid: None, started_at: None, ..info })
     }
 
     /// What node-pty calls `process`.
