@@ -180,17 +180,20 @@ test("a run's daemon gets killSignal, and is killed when the host exits", perl, 
 });
 
 test('a daemon that forks all the time is caught', needs.linux, needs.realKernel, perl, async () => {
-  const log = scratchFile('hops', '');
-  const hop = `open F, ">>${log}"; for (1 .. 20000) { -e "${log}" or exit; syswrite F, "."; fork and _exit 0 }`;
-  try {
-    const pty = sh(daemon(hop, '$SIG{HUP} = "IGNORE"'), TREE);
-    await pty.exited;
-    await pty.terminate({ graceMs: 20 });
-    const hops = fs.statSync(log).size;
-    await until(os.settled(() => fs.statSync(log).size));
-    assert.ok(fs.statSync(log).size === hops && hops > 1 && hops < 20_000, `${hops} hops`);
-  } finally {
-    fs.rmSync(log);
+  for (let round = 0; round < 3; round++) {
+    const log = scratchFile('hops', '');
+    // The bound keeps a failed test from using up the machine's pids where nobody reaps orphans.
+    const hop = `for (1 .. 20000) { -e "${log}" or exit; syswrite F, "."; fork and _exit 0 }`;
+    try {
+      const pty = sh(daemon(`open F, ">>${log}"; ${hop}`, '$SIG{HUP} = "IGNORE"'), TREE);
+      await pty.exited;
+      await pty.terminate({ graceMs: 20 });
+      const hops = fs.statSync(log).size;
+      assert.ok(hops < 20_000, 'it came to its own bound');
+      await until(os.settled(() => assert.equal(fs.statSync(log).size, hops)));
+    } finally {
+      fs.rmSync(log);
+    }
   }
 });
 

@@ -100,6 +100,7 @@ pub struct Traces {
     pub identity: Option<u64>,
     /// The identity of its parent.
     pub parent: Option<u64>,
+    pub is_too_old: bool,
     limits: [Option<Values>; 2],
 }
 
@@ -110,7 +111,7 @@ impl Traces {
         let birth = procfs::birth(pid);
         let identity = birth.map(|birth| identify(pid, birth));
         if birth.zip(oldest).is_some_and(|(birth, oldest)| birth.ticks < oldest >> PID_BITS) {
-            return Self { identity, ..Self::default() };
+            return Self { identity, is_too_old: true, ..Self::default() };
         }
         let parent = birth.and_then(|Birth { parent, ticks }| {
             // One that is younger has only inherited the parent's pid.
@@ -119,6 +120,7 @@ impl Traces {
         Self {
             identity,
             parent,
+            is_too_old: false,
             limits: RESOURCES.map(|(resource, row)| limit_of(pid, resource, row)),
         }
     }

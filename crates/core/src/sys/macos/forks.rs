@@ -13,7 +13,6 @@ use tokio::task::AbortHandle;
 use tokio::time::sleep;
 
 use super::darwin::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
-use crate::reactor::blocking;
 use crate::sys::unix::{Tree, watch};
 
 /// After a look, rest for this many times as long. A build forks all the time.
@@ -50,7 +49,7 @@ async fn follow(tree: &Weak<Tree>) -> io::Result<()> {
     let mut watched = BTreeSet::new();
     while let Some(tree) = tree.upgrade() {
         let began = Instant::now();
-        let found = blocking(move || Ok(tree.look(None))).await.map_err(io::Error::other)?;
+        let found = tree.look(None).await.map_err(io::Error::other)?;
         let is_known = found.check().is_ok();
         if is_known && found.members.is_empty() {
             break;

@@ -54,6 +54,7 @@ pub struct Traces {
     pub identity: Option<u64>,
     /// The identity of its parent, which stays after that parent's exit until the next `exec`.
     pub parent: Option<u64>,
+    pub is_too_old: bool,
     marks: Vec<u64>,
 }
 
@@ -61,14 +62,16 @@ impl Traces {
     /// Of a process that is older than the one with the identity `oldest`, nothing more is read.
     pub fn of(pid: Pid, oldest: Option<u64>) -> Self {
         let Some([identity, parent]) = libproc::unique_ids(pid) else { return Self::default() };
-        // An editor that is handed a terminal's environment passes it to children that are its own.
-        let may_have_left =
-            Some(identity) >= oldest && libproc::parent_if_running(pid).ok() == Some(Some(LAUNCHD));
-        let list = may_have_left.then(|| libproc::variable(pid, VARIABLE)).flatten();
+        if Some(identity) < oldest {
+            return Self { identity: Some(identity), is_too_old: true, ..Self::default() };
+        }
+        // Only orphans: an editor that is handed a terminal's environment passes it to its own children.
+        let is_orphan = libproc::parent_if_running(pid).ok() == Some(Some(LAUNCHD));
+        let list = is_orphan.then(|| libproc::variable(pid, VARIABLE)).flatten();
         let marks =
             list.iter().flat_map(|list| list.split(':')).filter_map(|mark| mark.parse().ok());
         // A debugger stands in for the parent of whatever it attaches to.
         let parent = (parent < identity).then_some(parent);
-        Self { identity: Some(identity), parent, marks: marks.collect() }
+        Self { identity: Some(identity), parent, is_too_old: false, marks: marks.collect() }
     }
 }

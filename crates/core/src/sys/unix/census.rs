@@ -46,7 +46,7 @@ pub fn signal_family(Family { child, tree }: &Family, signal: i32) -> Result<boo
     let Some(tree) = tree else { return signal_session() };
     let session = child.as_ref().and_then(|child| child.session());
     // Found first, while those who are known only by their parents still have them.
-    let found = tree.look(session.as_ref());
+    let found = tree.find_in(&Survey::take([&**tree].into_iter()), session.as_ref());
     let in_session = signal_session();
     let was_anyone_outside = tree.signal(&found.members, session.as_ref(), signal);
     found.check().and(in_session).map(|was_anyone_inside| was_anyone_inside || was_anyone_outside)
@@ -123,7 +123,7 @@ impl Census {
         members.as_ref().map_err(Clone::clone)?.of(session.id())
     }
 
-    fn in_tree(&self) -> Found {
+    pub(super) fn in_tree(&self) -> Found {
         let Some(tree) = &self.family.tree else { return Found::default() };
         let survey = self.look.survey.get_or_init(|| {
             self.begin();

@@ -22,8 +22,8 @@ pub struct Sighting {
     pub session: nix::Result<Pid>,
     pub group: Option<Pid>,
     pub seen_at: Instant,
-    /// Whether it started during the survey.
-    pub is_newcomer: bool,
+    /// False only if it had ended before the second listing, which shows any child that it left.
+    pub may_be_running: bool,
 }
 
 impl Survey {
@@ -39,6 +39,7 @@ impl Survey {
                 let Entry::Vacant(unseen) = survey.processes.entry(pid) else { return };
                 let group = getpgid(Some(pid)).ok();
                 let traces = os::Traces::of(pid, oldest);
+                let may_be_running = !traces.is_too_old && (is_newcomer || !os::has_ended(pid));
                 // Asked last, since it also tells whether the process was there for all the rest.
                 let session = getsid(Some(pid));
                 survey.is_conclusive &= session != Err(Errno::ESRCH);
@@ -47,7 +48,7 @@ impl Survey {
                     session,
                     group,
                     seen_at: Instant::now(),
-                    is_newcomer,
+                    may_be_running,
                 });
             };
             os::for_each_pid(&mut visit).unwrap_or_else(|_| try_every_pid(&launches, &mut visit));

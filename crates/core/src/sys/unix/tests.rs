@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::buffer_pool::CHUNK_LENGTH;
 use crate::process::{Command, Exit, OpenMode, Purpose, Redirect};
-use crate::run::{Request, Run, Stop};
+use crate::run::{Bound, Request, Run, Stop};
 use crate::sys::{Size, TerminalSpec};
 use crate::terminal::screen::{ScreenOptions, Settings};
 use crate::terminal::{
@@ -177,9 +177,14 @@ fn a_run_stops_at_its_cap() {
         input: Some(b"in".into()),
         allow: None,
         timeout: Duration::MAX,
-        max_output: 6,
+        grace: None,
+        linger: None,
+        bound: Bound::Cap(6),
+        is_plain: false,
         is_text: true,
-    });
+        has_listener: false,
+    })
+    .unwrap();
     let outcome = block_on(outcome);
     assert_eq!(
         (outcome.stop, text_of(&outcome.stdout), outcome.stderr.len()),

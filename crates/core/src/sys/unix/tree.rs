@@ -6,19 +6,23 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::unistd::Pid;
+use tokio::time::timeout;
 
 use super::scan::Member;
 use super::session::Session;
 use super::survey::{Sighting, Survey};
-use super::{Child, os};
+use super::{Census, Child, os};
 use crate::error::Result;
 use crate::lock::Lock;
 use crate::reactor::blocking;
-use crate::sys::During;
+use crate::sys::{During, Family};
+
+/// The exit waits for that look, and other work may have all the threads.
+const LONGEST_LAST_LOOK: Duration = Duration::from_secs(1);
 
 pub struct Tree {
     mark: os::Mark,
@@ -75,13 +79,12 @@ impl Tree {
 
     /// Takes note of who is in the child's session, whose id means nothing once the child is reaped.
     pub async fn outlive(self: Arc<Self>, child: &Arc<Child>) {
-        let child = Arc::clone(child);
-        let _ = blocking(move || Ok(self.look(child.session().as_ref()))).await;
+        let _ = timeout(LONGEST_LAST_LOOK, self.look(Some(Arc::clone(child)))).await;
     }
 
-    /// Surveys for this tree alone, and so waits for no other thread.
-    pub(in crate::sys) fn look(&self, session: Option<&Session<'_>>) -> Found {
-        self.find_in(&Survey::take([self].into_iter()), session)
+    pub(in crate::sys) async fn look(self: Arc<Self>, child: Option<Arc<Child>>) -> Result<Found> {
+        let census = Census::of(Family { child, tree: Some(self) });
+        blocking(move || Ok(census.in_tree())).await
     }
 
     pub(super) fn find_in(&self, survey: &Survey, session: Option<&Session<'_>>) -> Found {
@@ -107,10 +110,9 @@ impl Tree {
         }
         forget_the_ended(&mut known, survey);
         drop(known);
-        // A newcomer counts even if it has ended, since it may have forked first.
         let members = sightings
             .into_iter()
-            .filter(|&(pid, sighting)| sighting.is_newcomer || !os::has_ended(pid))
+            .filter(|(_, sighting)| sighting.may_be_running)
             .map(|(pid, sighting)| Member::new(pid, sighting.group, sighting.seen_at));
         Found { members: members.collect(), is_inconclusive: !survey.is_conclusive }
     }
