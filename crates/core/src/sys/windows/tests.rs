@@ -101,8 +101,8 @@ fn a_job_that_cannot_be_listed_is_not_taken_for_empty_and_is_still_killed() {
         let _keeps_it_running = survivor.stdin.take();
         let failed = Some("QueryInformationJobObject");
         assert_eq!(child.is_anyone_left().unwrap_err().syscall, failed);
-        assert_eq!(child.processes().unwrap_err().syscall, failed);
-        assert_eq!(child.ports().unwrap_err().syscall, failed);
+        assert_eq!(Census::of((&child).into()).processes().unwrap_err().syscall, failed);
+        assert_eq!(Census::of((&child).into()).ports().unwrap_err().syscall, failed);
         assert!(timeout(A_WHILE, child.job_emptied()).await.is_err());
         assert_eq!(child.signal_all(SIGKILL).unwrap_err().syscall, failed);
         assert_eq!(survivor.wait().unwrap().code(), Some(1));
