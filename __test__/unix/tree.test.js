@@ -139,7 +139,7 @@ test('a tree includes those of a host inside it, and they exclude that host', pe
   assert.deepEqual(pids.map(isRunning), [false]);
 });
 
-test('job control is as it was', needs.program('bash'), async () => {
+test('job control is as it was', needs.notGvisor, needs.program('bash'), async () => {
   const pty = spawn('bash', ['--norc', '-i'], TREE);
   pty.write('sleep 100\r');
   await until(() => pty.foreground()?.name === 'sleep');
@@ -265,10 +265,12 @@ test("a stranger that gets a member's pid is not signalled", privatePids, needs.
   assert.deepEqual(inHost(body, { via: os.PRIVATE_PIDS }), [[], false, true, true]);
 });
 
-test('a bad scope names itself, and a host with no place for the mark is told so', async () => {
+test('a bad scope names itself', async () => {
   await refuses(() => spawn('true', [], { scope: 'all' }), 'scope');
   await refuses(() => ferropty.run('true', [], { scope: true }), 'scope');
-  if (!needs.linux.Linux) return;
+});
+
+test('a host with no place for the mark is told so', needs.linux, needs.realKernel, () => {
   const body = (pty) => pty.run('true', [], { scope: 'tree' }).catch((error) => error.code);
   const via = ['bash', '-c', 'ulimit -x 9 -m 9999999; exec "$@"', 'bash'];
   assert.equal(inHost(body, { via }), 'ERR_PTY_UNSUPPORTED');
