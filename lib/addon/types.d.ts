@@ -36,6 +36,8 @@ export declare class LargeOutput {
 
 export declare class Run {
   take(): OutcomeValue;
+  /** The job gives `null` once the output has ended. */
+  nextOutput(doorbell: Doorbell, id: number): JobOf<OutputPiece | null>;
   /** Blocks for a moment. Returns whether the run is over. */
   wait(): boolean;
   /** Blocks until the run is over, and aborts it on Ctrl-C. For the main thread only. */
@@ -173,6 +175,8 @@ export interface CommandArgument {
   redirects?: Array<RedirectArgument>;
   uid?: number;
   gid?: number;
+  groups?: OwnGroupsArgument | Array<number>;
+  scope?: ScopeArgument;
 }
 
 export interface CursorValue {
@@ -275,10 +279,19 @@ export interface OutcomeValue {
   error?: ErrorValue;
   stdout: string | Buffer | LargeOutput;
   stderr: string | Buffer | LargeOutput;
+  omitted: number;
   durationMs: number;
 }
 
+/** Output for a listener, as it comes. */
+export interface OutputPiece {
+  stream: 'stdout' | 'stderr';
+  bytes: Buffer;
+}
+
 export type OverflowArgument = 'drop-oldest' | 'block';
+
+export type OwnGroupsArgument = 'user';
 
 export interface PairValue {
   master: number;
@@ -292,6 +305,8 @@ export interface PortValue {
   port: number;
 }
 
+export type ProcessStateValue = 'running' | 'sleeping' | 'stopped' | 'zombie';
+
 export interface ProcessValue {
   pid: number;
   ppid: number;
@@ -300,6 +315,9 @@ export interface ProcessValue {
   cwd?: string;
   cpuMs?: number;
   rssBytes?: number;
+  state?: ProcessStateValue;
+  pgid?: number;
+  startedAt?: number;
 }
 
 export type ProgressValue = 'hidden' | 'normal' | 'error' | 'indeterminate' | 'paused';
@@ -338,12 +356,27 @@ export declare function run(
 export interface RunArgument {
   command: CommandArgument;
   terminal?: TerminalArgument;
+  isPlain: boolean;
   /** The allowed programs as `args`, with the host's own directory and search variables. */
   allow?: CommandArgument;
   timeoutMs: number;
+  killSignal?: number;
+  graceMs: number;
+  lingerMs?: number;
   maxOutput: number;
+  /** It takes the place of `maxOutput`. */
+  keep?: RunKeepArgument;
   isText: boolean;
+  /** Whether `nextOutput` will be called until the output ends. */
+  hasListener: boolean;
 }
+
+export interface RunKeepArgument {
+  head: number;
+  tail: number;
+}
+
+export type ScopeArgument = 'session' | 'tree';
 
 /** Colours are `0xrrggbb`. */
 export interface ScreenArgument {

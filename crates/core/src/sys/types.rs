@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Child, Master, PipeReader, PipeWriter};
+use super::{Child, Master, PipeReader, PipeWriter, Tree};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +52,21 @@ pub struct OnPipes {
     pub stderr: PipeReader,
 }
 
+/// A child and the processes that count as its own.
+#[derive(Clone)]
+pub struct Family {
+    /// `None` once the child has been let go of.
+    pub child: Option<Arc<Child>>,
+    /// With `Scope::Tree`. It needs no child.
+    pub tree: Option<Arc<Tree>>,
+}
+
+impl From<&Arc<Child>> for Family {
+    fn from(child: &Arc<Child>) -> Self {
+        Self { child: Some(Arc::clone(child)), tree: child.tree() }
+    }
+}
+
 /// How to kill the jobs outside the child's own process group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Force {
@@ -77,6 +92,19 @@ pub struct ProcessInfo {
     pub cwd: Option<String>,
     pub cpu_ms: Option<f64>,
     pub rss_bytes: Option<u64>,
+    pub state: Option<ProcessState>,
+    pub pgid: Option<u32>,
+    /// In milliseconds since 1970.
+    pub started_at: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProcessState {
+    Running,
+    Sleeping,
+    Stopped,
+    Zombie,
 }
 
 /// A TCP socket on which a process listens.

@@ -81,6 +81,7 @@ impl Terminal {
         let state = State {
             master: Some(Arc::clone(&master)),
             child: Some(Arc::clone(&child)),
+            tree: child.tree(),
             ..State::new(options.spec.size, input)
         };
         let emulator =
