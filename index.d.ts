@@ -125,6 +125,8 @@ export interface LaunchOptions extends Pick<IPtyForkOptions, 'name' | 'cwd' | 'e
   scope?: 'session' | 'tree';
   /** Linux, with `uid`: that user's own supplementary groups, or a list. Default: none. */
   groups?: 'user' | readonly number[];
+  /** Unix: as {@link Pty.setModes}, before the child starts. A run needs `pty` for it. Default: node-pty's. */
+  modes?: ModeChanges;
   /** Terminates the terminal or aborts the run. If it is aborted already, nothing starts. */
   signal?: AbortSignal;
 }
@@ -204,7 +206,10 @@ export interface IPty {
   resume(): void;
 }
 
-/** A terminal with a child on it. After the exit, its methods give `false`, `undefined` or `[]`. */
+/**
+ * A terminal with a child on it. After the exit, its methods give `false`, `undefined` or `[]`. With
+ * `scope: 'tree'`, `processes`, `ports`, `terminate` and a signal to `'all'` still reach what is left.
+ */
 export interface Pty extends IPty {
   /** Calls each listener once, after all output, however late it is added. */
   readonly onExit: IEvent<ExitEvent>;
@@ -240,6 +245,13 @@ export interface Pty extends IPty {
    * @returns As {@link write} does.
    */
   paste(text: string): boolean;
+  /** Bytes of input that wait in our queue, because the child has not read what came before. */
+  readonly pendingInput: number;
+  /**
+   * Drops that input and, on Unix, what the kernel holds. An {@link onDrain} that is owed still fires.
+   * @returns How many bytes of ours there were.
+   */
+  discardInput(): number;
   /** Fires when the input that made {@link write} return `false` has all gone to the child. */
   readonly onDrain: IEvent<void>;
   /** Acknowledges `length` units of output. It has an effect only with the `ackWindow` option. */
@@ -268,6 +280,8 @@ export interface Pty extends IPty {
   ports(): Promise<Port[]>;
   /** Unix: the terminal's modes. Echo off with canonical on hints at a password prompt; raw-mode prompts do not show. */
   modes(): TerminalModes | undefined;
+  /** Unix: changes the modes that are given. The child may change them again. */
+  setModes(modes: ModeChanges): void;
 
   /**
    * Resolves with the output up to the end of the first match, which it consumes. From the first
@@ -277,6 +291,11 @@ export interface Pty extends IPty {
    * Rejects with `ERR_PTY_EXITED`, `ERR_PTY_TIMEOUT` or `ABORT_ERR`, and `output` on the error.
    */
   waitFor(pattern: string | RegExp, options?: WaitForOptions): Promise<string>;
+  /**
+   * Like {@link waitFor}, whose text it shares, for the first of several patterns. The match that starts
+   * earliest wins, and then the earliest pattern.
+   */
+  expect(patterns: readonly (string | RegExp)[], options?: WaitForOptions): Promise<ExpectResult>;
   /** Output and input with backpressure. It ends at the exit. Ending or destroying it leaves the child alone. */
   stream(): Duplex;
   /** Lets the terminal keep the event loop alive, as it does at first. */
@@ -303,6 +322,17 @@ export interface WaitForOptions {
   timeout?: number;
   /** Ends the wait, not the terminal. */
   signal?: AbortSignal;
+}
+
+export interface ExpectResult {
+  /** Which pattern matched. */
+  index: number;
+  /** The output from the end of the last match to the start of this one. */
+  before: string;
+  /** The matched text, and then a RegExp's groups. One that took no part is `undefined`. */
+  match: string[];
+  /** How many characters of `before` fell out of the window of 1 Mi. */
+  omitted: number;
 }
 
 export type ExitCause =
@@ -339,11 +369,11 @@ export interface ProcessInfo {
   cpuMs?: number;
   /** Resident memory. */
   rssBytes?: number;
-  /** What it is doing. */
+  /** Unix, in `processes()` only: what it is doing. */
   state?: 'running' | 'sleeping' | 'stopped' | 'zombie';
-  /** Unix: its process group. */
+  /** Unix, in `processes()` only: its process group. */
   pgid?: number;
-  /** When it started, in milliseconds since 1970. */
+  /** In `processes()` only: when it started, in milliseconds since 1970. */
   startedAt?: number;
 }
 
@@ -361,6 +391,11 @@ export interface TerminalModes {
   echo: boolean;
   /** Whether input is read by lines. */
   canonical: boolean;
+}
+
+export interface ModeChanges extends Partial<TerminalModes> {
+  /** Whether Backspace erases a whole UTF-8 character. At first it does only with `encoding: 'utf8'`. */
+  utf8?: boolean;
 }
 
 /** Every error that ferropty throws. */

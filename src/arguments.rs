@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ferropty_core::terminal::{
-    AckWindow, Backlog, Delivery, Options, Overflow, Size, Target, TerminalSpec,
+    AckWindow, Backlog, Delivery, ModeChanges, Options, Overflow, Size, Target, TerminalSpec,
 };
 use napi_derive::napi;
 
@@ -27,18 +27,39 @@ impl From<TargetArgument> for Target {
 }
 
 #[napi(object, object_to_js = false)]
+pub struct ModesArgument {
+    pub echo: Option<bool>,
+    pub canonical: Option<bool>,
+    pub utf8: Option<bool>,
+}
+
+impl From<ModesArgument> for ModeChanges {
+    fn from(ModesArgument { echo, canonical, utf8 }: ModesArgument) -> Self {
+        Self { echo, canonical, utf8 }
+    }
+}
+
+#[napi(object, object_to_js = false)]
 pub struct TerminalArgument {
     pub cols: u16,
     pub rows: u16,
     pub is_utf8: bool,
+    pub modes: Option<ModesArgument>,
     pub inherits_cursor: bool,
     pub conpty_dll: Option<String>,
 }
 
 impl From<TerminalArgument> for TerminalSpec {
     fn from(argument: TerminalArgument) -> Self {
-        let TerminalArgument { cols, rows, is_utf8, inherits_cursor, conpty_dll } = argument;
-        Self { size: Size { cols, rows, ..Size::default() }, is_utf8, inherits_cursor, conpty_dll }
+        let TerminalArgument { cols, rows, is_utf8, modes, inherits_cursor, conpty_dll } = argument;
+        let modes = modes.map(ModeChanges::from).unwrap_or_default();
+        Self {
+            size: Size { cols, rows, ..Size::default() },
+            is_utf8,
+            modes,
+            inherits_cursor,
+            conpty_dll,
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use ferropty_holder::client::RemoteTerminal;
 use napi::{Env, JsString};
 use napi_derive::napi;
 
-use crate::arguments::{SpawnArgument, TargetArgument, duration};
+use crate::arguments::{ModesArgument, SpawnArgument, TargetArgument, duration};
 use crate::backend::{Backend, on_either};
 use crate::command_argument::CommandArgument;
 use crate::doorbell::Doorbell;
@@ -111,6 +111,22 @@ impl TerminalObject {
     }
 
     #[napi(catch_unwind)]
+    pub fn pending_input(&self, env: &Env) -> napi::Result<f64> {
+        Ok(match &self.terminal {
+            Backend::Own(terminal) => terminal.pending_input(),
+            Backend::Held(terminal) => terminal.pending_input().or_throw(env)?,
+        } as f64)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn discard_input(&self, env: &Env) -> napi::Result<f64> {
+        Ok(match &self.terminal {
+            Backend::Own(terminal) => terminal.discard_input(),
+            Backend::Held(terminal) => terminal.discard_input().or_throw(env)?,
+        } as f64)
+    }
+
+    #[napi(catch_unwind)]
     pub fn write_text(&self, env: &Env, text: JsString<'_>) -> napi::Result<bool> {
         input::write_text(env, &self.terminal, &[text], None)
     }
@@ -202,6 +218,11 @@ impl TerminalObject {
     pub fn modes(&self, env: &Env) -> napi::Result<Option<ModesValue>> {
         let modes = on_either!(&self.terminal, terminal => terminal.modes()).or_throw(env)?;
         Ok(modes.map(|Modes { echo, canonical }| ModesValue { echo, canonical }))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn set_modes(&self, env: &Env, modes: ModesArgument) -> napi::Result<()> {
+        on_either!(&self.terminal, terminal => terminal.set_modes(modes.into())).or_throw(env)
     }
 
     #[napi(catch_unwind, ts_return_type = "JobOf<ProcessValue[]>")]

@@ -6,6 +6,7 @@ const { randomBytes } = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 const {
+  NODE,
   assert,
   copyOfPackage,
   inHost,
@@ -256,3 +257,33 @@ test(
     }
   },
 );
+
+test("with scope: 'tree', what the child left can still be ended, by its client or by remove", async (t) => {
+  const { terminals, dir, entry } = terminalsFor(t);
+  async function leaveDaemon(id) {
+    const script = `console.log(child_process.spawn('sleep', ['100'], { detached: true, stdio: 'ignore' }).pid + '.');
+      process.stdin.on('data', () => process.exit())`;
+    const pty = await terminals.spawn(id, NODE, ['-e', script], { scope: 'tree' });
+    const daemon = parseInt(await pty.waitFor('.'));
+    pty.write('\r');
+    return { pty, daemon };
+  }
+  const watched = await leaveDaemon('watched');
+  await watched.pty.exited;
+  assert.deepEqual(
+    (await watched.pty.processes()).map(({ pid }) => pid),
+    [watched.daemon],
+  );
+  await watched.pty.terminate();
+
+  const unwatched = await leaveDaemon('unwatched');
+  await unwatched.pty.detach();
+  await until(async () => (await entry('unwatched')).state === 'exited');
+  assert.ok(isRunning(unwatched.daemon));
+  await terminals.remove('unwatched');
+  for (const { pty, daemon } of [watched, unwatched]) {
+    assert.equal(isRunning(daemon), false);
+    await holderGone(pty);
+  }
+  assert.deepEqual(filesIn(dir), []);
+});

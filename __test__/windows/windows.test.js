@@ -93,3 +93,18 @@ test('a console whose cursor question goes unanswered still closes', async () =>
   pty.kill();
   assert.equal((await pty.exited).cause.kind, 'exited');
 });
+
+test('a dir that others can write to is refused for persistent terminals', async () => {
+  // Wine derives access lists from the host's modes.
+  const dir = isWine ? 'Z:\\tmp' : process.env.PUBLIC;
+  await assert.rejects(ferropty.persistent('test', { dir }).list(), { code: 'ERR_PTY_NOT_ALLOWED' });
+});
+
+test('modes cannot be set, and input can still be discarded', () => {
+  assert.throws(() => spawnNode(() => {}, { modes: { echo: false } }), { code: 'ERR_PTY_UNSUPPORTED' });
+  const pty = spawnNode(() => setInterval(() => {}, 1000));
+  assert.throws(() => pty.setModes({ echo: false }), { code: 'ERR_PTY_UNSUPPORTED' });
+  pty.write('x'.repeat(4_000_000));
+  assert.ok(pty.discardInput() > 0);
+  assert.equal(pty.pendingInput, 0);
+});

@@ -90,6 +90,8 @@ export declare class Terminal {
   rows(): number;
   /** Throws if a write of so many bytes would be refused. */
   checkInputRoom(length: number): void;
+  pendingInput(): number;
+  discardInput(): number;
   writeText(text: string): boolean;
   /** Writes the slices as one piece of UTF-8. */
   writeSlices(slices: Array<string>): boolean;
@@ -105,6 +107,7 @@ export declare class Terminal {
   title(): string | null;
   foreground(): ProcessValue | null;
   modes(): ModesValue | null;
+  setModes(modes: ModesArgument): void;
   processes(doorbell: Doorbell, id: number): JobOf<ProcessValue[]>;
   ports(doorbell: Doorbell, id: number): JobOf<PortValue[]>;
   /** For a persistent terminal, as are the next two. Its output flows from now on. */
@@ -247,6 +250,12 @@ export interface ListedValue {
 }
 
 export declare const MAX_SCROLLBACK: number;
+
+export interface ModesArgument {
+  echo?: boolean;
+  canonical?: boolean;
+  utf8?: boolean;
+}
 
 export interface ModesValue {
   echo: boolean;
@@ -425,6 +434,7 @@ export interface TerminalArgument {
   cols: number;
   rows: number;
   isUtf8: boolean;
+  modes?: ModesArgument;
   inheritsCursor: boolean;
   conptyDll?: string;
 }

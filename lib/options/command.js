@@ -122,9 +122,19 @@ function describeTerminal(options, isUtf8) {
     cols: options.cols ? check.size('cols', options.cols) : DEFAULT_COLS,
     rows: options.rows ? check.size('rows', options.rows) : DEFAULT_ROWS,
     isUtf8,
+    modes: options.modes === undefined ? undefined : describeModes(options.modes),
     inheritsCursor: Boolean(options.conptyInheritCursor),
     conptyDll: check.isWindows && options.useConptyDll ? findConptyDll(options.useConptyDll) : undefined,
   };
+}
+
+/** @param {import('../../index').ModeChanges} modes */
+function describeModes(modes) {
+  const { echo, canonical, utf8, ...others } = check.type('modes', modes, 'object');
+  for (const name of Object.keys(others)) throw check.refuse('modes', name, 'echo, canonical and utf8 only');
+  for (const [name, value] of Object.entries({ echo, canonical, utf8 }))
+    if (value !== undefined) check.type(`modes.${name}`, value, 'boolean');
+  return { echo, canonical, utf8 };
 }
 
 /** @param {string | true} setting */
@@ -141,4 +151,4 @@ function findConptyDll(setting) {
   return found;
 }
 
-module.exports = { absolute, describeCommand, describeTerminal };
+module.exports = { absolute, describeCommand, describeModes, describeTerminal };

@@ -20,10 +20,11 @@ const DEFAULT_MAX_OUTPUT = 64 * 1024 * 1024;
 function describeRun(...[file, args, givenOptions]) {
   const options = check.type('options', givenOptions ?? {}, 'object');
   const { pty = false, input, timeout = DEFAULT_TIMEOUT_MS, maxOutput = DEFAULT_MAX_OUTPUT, allow } = options;
-  const { onOutput, keep, killSignal, graceMs = DEFAULT_GRACE_MS, lingerMs } = options;
+  const { onOutput, keep, killSignal, graceMs = DEFAULT_GRACE_MS, lingerMs, modes } = options;
   if (file === '') throw check.refuse('file', file, "a program's name or path");
   if (typeof args === 'string') throw check.refuse('args', args, 'an array');
   const terminal = typeof pty === 'boolean' ? {} : check.type('pty', pty, 'object');
+  if (modes !== undefined && !pty) throw check.refuse('modes', modes, 'left out without pty');
   const encoding = check.encoding(options.encoding);
   // No result can be longer than the engine's longest string or buffer. Hex doubles the length.
   const longest =
@@ -33,7 +34,7 @@ function describeRun(...[file, args, givenOptions]) {
   const request = {
     command: describeCommand(file, args ?? [], options, pty !== false).command,
     terminal: pty
-      ? describeTerminal({ cols: terminal.cols, rows: terminal.rows }, encoding === 'utf8')
+      ? describeTerminal({ cols: terminal.cols, rows: terminal.rows, modes }, encoding === 'utf8')
       : undefined,
     isPlain: check.type('pty.plain', terminal.plain ?? false, 'boolean'),
     allow: allow === undefined ? undefined : allowlist(allow),

@@ -90,8 +90,7 @@ class PersistentPty extends Pty {
 
   detach() {
     const events = this._output;
-    if (events.exitEvent) return Promise.resolve();
-    events.detach();
+    if (!events.exitEvent) events.detach();
     return (this._detached ??= runJob((doorbell, id) => events.terminal.detach(doorbell, id)));
   }
 

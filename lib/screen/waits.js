@@ -2,7 +2,7 @@
 // Waiting for a screen to show something, or to stop changing.
 
 const { callAddon, fromAddon } = require('../errors/pty-error');
-const { MAX_TIMEOUT, Wait, endOfMatch, showPattern } = require('../terminal/wait');
+const { MAX_TIMEOUT, Wait, firstMatch, showPattern } = require('../terminal/wait');
 
 /** @import { Ending, Limits } from '../terminal/wait' */
 
@@ -104,7 +104,7 @@ class ScreenWaits {
     for (const [wait, pattern] of waits) {
       try {
         text ??= callAddon(() => this.#screen.text(false));
-        if (endOfMatch(text, pattern) !== undefined) wait.resolve(text);
+        if (firstMatch(text, pattern)) wait.resolve(text);
         else if (this.#ending) wait.end(this.#ending);
       } catch (failure) {
         wait.reject(fromAddon(failure));

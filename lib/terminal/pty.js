@@ -8,6 +8,7 @@ const { runJob } = require('../addon/dispatcher');
 const { callAddon, unsupported } = require('../errors/pty-error');
 const { SocketMembers, allowOverwriting } = require('../node-pty/socket-members');
 const check = require('../options/check');
+const { describeModes } = require('../options/command');
 const { describeTermination } = require('../options/terminate');
 const { TerminalEvents } = require('./events');
 const { Launched, launch } = require('./spawn');
@@ -89,6 +90,10 @@ class Pty extends SocketMembers {
     return this._output.subscriber.droppedBytes();
   }
 
+  get pendingInput() {
+    return callAddon(() => this._output.terminal.pendingInput());
+  }
+
   get screen() {
     return this._screen;
   }
@@ -127,6 +132,10 @@ class Pty extends SocketMembers {
   /** @param {string} text */
   paste(text) {
     return paste(this._output.terminal, text);
+  }
+
+  discardInput() {
+    return callAddon(() => this._output.terminal.discardInput());
   }
 
   /**
@@ -228,15 +237,29 @@ class Pty extends SocketMembers {
     return modes ? { ...modes } : undefined;
   }
 
+  /** @param {api.ModeChanges} modes */
+  setModes(modes) {
+    callAddon(() => this._output.terminal.setModes(describeModes(modes)));
+  }
+
   /**
    * @param {string | RegExp} pattern
    * @param {api.WaitForOptions} [options]
    */
   async waitFor(pattern, options = {}) {
-    const { Transcript } = require('./transcript');
     const { checkPattern, checkWaitOptions } = require('./wait');
     const [wanted, limits] = [checkPattern(pattern), checkWaitOptions(options)];
-    return (this._transcript ??= new Transcript(this._output)).waitFor(wanted, limits);
+    return transcriptOf(this).waitFor(wanted, limits);
+  }
+
+  /**
+   * @param {readonly (string | RegExp)[]} patterns
+   * @param {api.WaitForOptions} [options]
+   */
+  async expect(patterns, options = {}) {
+    const { checkPatterns, checkWaitOptions } = require('./wait');
+    const [wanted, limits] = [checkPatterns(patterns), checkWaitOptions(options)];
+    return transcriptOf(this).expect(wanted, limits);
   }
 
   stream() {
@@ -261,6 +284,9 @@ class Pty extends SocketMembers {
 }
 
 allowOverwriting(Pty, ['_socket', '_fd', '_pty', '_cols', '_rows', '_readable', '_writable']);
+
+/** @param {Pty} pty */
+const transcriptOf = (pty) => (pty._transcript ??= new (require('./transcript').Transcript)(pty._output));
 
 /**
  * A copy, since the addon's objects belong to another realm than the code in a test's sandbox.

@@ -12,6 +12,8 @@ class Tail {
   #pieces = [];
   #length = 0;
   #limit;
+  /** How much has fallen out. Its owner may reset it. */
+  dropped = 0;
 
   /** @param {number} limit */
   constructor(limit) {
@@ -42,6 +44,7 @@ class Tail {
     const isText = pieces.some((piece) => typeof piece === 'string');
     const whole = isText ? pieces.join('') : Buffer.concat(/** @type {Buffer[]} */ (pieces));
     const newest = /** @type {Chunk} */ (whole.length > this.#limit ? last(whole, this.#limit) : whole);
+    this.dropped += whole.length - newest.length;
     this.#pieces = [newest];
     this.#length = newest.length;
   }

@@ -1,11 +1,11 @@
 'use strict';
-// `waitFor`: matches patterns against the output that no earlier match has consumed.
+// `waitFor` and `expect`: matches patterns against the output that no earlier match has consumed.
 //
 // Searching all of that for every chunk would make each line of a long build cost more than the last.
 // So a chunk is first tried with only the text just before it, and the full search follows a hit.
 
 const { Tail, copyOf } = require('./tail');
-const { Wait, endOfMatch, showPattern } = require('./wait');
+const { Wait, firstMatch, showPattern } = require('./wait');
 
 const WINDOW_LENGTH = 1024 * 1024;
 /** How far back from new text a RegExp's match may start, and still be seen at once. */
@@ -46,7 +46,7 @@ class Lookout {
     const [pattern, text] = [this.#pattern, this.#recent + arrived];
     if (typeof pattern !== 'string') pattern.lastIndex = this.#isCut ? REGEXP_CONTEXT : 0;
     this.#keepEndOf(text);
-    return endOfMatch(text, pattern) !== undefined;
+    return firstMatch(text, pattern) !== undefined;
   }
 
   /** @param {string} text */
@@ -56,7 +56,14 @@ class Lookout {
   }
 }
 
-/** @typedef {{ pattern: string | RegExp, lookout: Lookout, wait: Wait<string> }} Waiter */
+/** @typedef {import('../../index').ExpectResult} Found */
+/**
+ * @typedef {object} Waiter
+ * @property {(string | RegExp)[]} patterns
+ * @property {Lookout[]} lookouts One for each.
+ * @property {Wait<any>} wait
+ * @property {(found: Found) => unknown} toResult
+ */
 
 class Transcript {
   /** @type {Tail<string>} */
@@ -89,14 +96,32 @@ class Transcript {
    * @returns {Promise<string>}
    */
   waitFor(pattern, limits) {
-    /** @type {Wait<string>} */
+    return this.#wait([pattern], limits, ({ before, match }) => before + match[0]);
+  }
+
+  /**
+   * @param {(string | RegExp)[]} patterns
+   * @param {import('./wait').Limits} limits
+   * @returns {Promise<Found>}
+   */
+  expect(patterns, limits) {
+    return this.#wait(patterns, limits, (found) => found);
+  }
+
+  /**
+   * @param {Waiter['patterns']} patterns
+   * @param {import('./wait').Limits} limits
+   * @param {Waiter['toResult']} toResult
+   */
+  #wait(patterns, limits, toResult) {
+    /** @type {Waiter['wait']} */
     const wait = new Wait(limits, {
-      wanted: showPattern(pattern),
+      wanted: patterns.map(showPattern).join(' or '),
       output: () => copyOf(this.#text()),
       lookAgain: () => this.#search(waiter),
       forget: () => this.#forget(waiter),
     });
-    const waiter = { pattern, lookout: new Lookout(pattern), wait };
+    const waiter = { patterns, lookouts: patterns.map((pattern) => new Lookout(pattern)), wait, toResult };
     this.#waiters.add(waiter);
     wait.checkSignal();
     if (!wait.isOver) this.#search(waiter);
@@ -122,8 +147,10 @@ class Transcript {
     this.#unconsumed.push(arrived);
     let hasConsumed = false;
     for (const waiter of this.#waiters) {
-      if (hasConsumed || waiter.lookout.sees(arrived)) hasConsumed = this.#search(waiter) || hasConsumed;
-      else if (waiter.lookout.mayHaveMissed) this.#searchTimer ??= this.#searchLater();
+      if (hasConsumed || waiter.lookouts.some((lookout) => lookout.sees(arrived)))
+        hasConsumed = this.#search(waiter) || hasConsumed;
+      else if (waiter.lookouts.some((lookout) => lookout.mayHaveMissed))
+        this.#searchTimer ??= this.#searchLater();
     }
   }
 
@@ -146,22 +173,40 @@ class Transcript {
    * @param {Waiter} waiter
    * @returns {boolean} Whether it matched.
    */
-  #search({ pattern, lookout, wait }) {
+  #search({ patterns, lookouts, wait, toResult }) {
     const text = this.#text();
-    const end = endOfMatch(text, pattern);
-    if (end === undefined) {
-      lookout.restart(text);
+    const earliest = earliestMatch(text, patterns);
+    if (!earliest) {
+      for (const lookout of lookouts) lookout.restart(text);
       if (this.#ending) wait.end(this.#ending);
       return false;
     }
+    const { index, start, groups } = earliest;
+    const [rest, omitted] = [text.slice(start + groups[0].length), this.#unconsumed.dropped];
     this.#unconsumed.takeAll();
-    this.#unconsumed.push(text.slice(end));
-    wait.resolve(copyOf(text.slice(0, end)));
+    this.#unconsumed.dropped = 0;
+    this.#unconsumed.push(rest);
+    const match = Array.from(groups, (group) => group && copyOf(group));
+    wait.resolve(toResult({ index, before: copyOf(text.slice(0, start)), match, omitted }));
     // The text now starts elsewhere, where a pattern with `^` may match.
-    for (const other of this.#waiters) other.lookout.restart(text.slice(end));
+    for (const other of this.#waiters) for (const lookout of other.lookouts) lookout.restart(rest);
     if (this.#waiters.size > 0) this.#searchTimer ??= this.#searchLater();
     return true;
   }
+}
+
+/**
+ * Of matches that start together, that of the earlier pattern.
+ * @param {string} text
+ * @param {(string | RegExp)[]} patterns
+ */
+function earliestMatch(text, patterns) {
+  let earliest;
+  for (const [index, pattern] of patterns.entries()) {
+    const match = firstMatch(text, pattern);
+    if (match && (!earliest || match.start < earliest.start)) earliest = { index, ...match };
+  }
+  return earliest;
 }
 
 module.exports = { Transcript };

@@ -17,11 +17,18 @@ const ENDINGS = {
 /** @typedef {keyof typeof ENDINGS} Ending */
 
 /** @param {string | RegExp} pattern */
-function checkPattern(pattern) {
+function checkPattern(pattern, name = 'pattern') {
   if (typeof pattern === 'string') return pattern;
-  if (!isRegExp(pattern)) throw check.refuse('pattern', pattern, 'a string or a RegExp');
+  if (!isRegExp(pattern)) throw check.refuse(name, pattern, 'a string or a RegExp');
   // Without these flags it has no `lastIndex` to carry from one attempt to the next.
   return new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, ''));
+}
+
+/** @param {readonly (string | RegExp)[]} given */
+function checkPatterns(given) {
+  const patterns = check.array('patterns', given, (name, pattern) => checkPattern(pattern, name));
+  if (patterns.length === 0) throw check.refuse('patterns', given, 'an array of at least one pattern');
+  return patterns;
 }
 
 /** @param {import('../../index').WaitForOptions} options */
@@ -34,15 +41,15 @@ function checkWaitOptions(options) {
 /**
  * @param {string} text
  * @param {string | RegExp} pattern
- * @returns {number | undefined}
+ * @returns {{ start: number, groups: string[] } | undefined} The first group is the whole match.
  */
-function endOfMatch(text, pattern) {
+function firstMatch(text, pattern) {
   if (typeof pattern === 'string') {
     const start = text.indexOf(pattern);
-    return start === -1 ? undefined : start + pattern.length;
+    return start === -1 ? undefined : { start, groups: [pattern] };
   }
   const match = pattern.exec(text);
-  return match ? match.index + match[0].length : undefined;
+  return match ? { start: match.index, groups: match } : undefined;
 }
 
 /** @param {string | RegExp} pattern */
@@ -137,4 +144,12 @@ class Wait {
   }
 }
 
-module.exports = { MAX_TIMEOUT, Wait, checkPattern, checkWaitOptions, endOfMatch, showPattern };
+module.exports = {
+  MAX_TIMEOUT,
+  Wait,
+  checkPattern,
+  checkPatterns,
+  checkWaitOptions,
+  firstMatch,
+  showPattern,
+};

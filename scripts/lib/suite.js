@@ -30,7 +30,7 @@ function runSuite(folders, env) {
 const PTY_TESTS = {
   portable: 'handle screen terminal',
   unix:
-    'child-view contract control input launch listeners modern output private-members programs properties ' +
+    'child-view contract control expect input input-control launch listeners modern output private-members process-details programs properties ' +
     'readers redirects screen screen-programs screen-properties screen-views wait-for',
 };
 

@@ -49,7 +49,7 @@ fn messages_keep_their_form() {
 #[test]
 fn the_values_of_replies_keep_their_form() {
     assert_read_and_written::<ProcessInfo>(
-        r#"{"pid":2,"ppid":1,"name":"sh","argv":["-sh"],"cwd":"/","cpu_ms":1.5,"rss_bytes":4096}"#,
+        r#"{"pid":2,"ppid":1,"name":"sh","argv":["-sh"],"cwd":"/","cpu_ms":1.5,"rss_bytes":4096,"state":"sleeping","pgid":2,"started_at":1}"#,
     );
     assert_read_and_written::<Port>(r#"{"pid":2,"address":"[::1]:8080"}"#);
     assert_read_and_written::<Modes>(r#"{"echo":true,"canonical":false}"#);

@@ -27,5 +27,6 @@ pub use self::platform::{
     same_path, set_helper_folder, signal_family,
 };
 pub use self::types::{
-    Family, Force, Modes, OnPipes, OnTerminal, Port, ProcessInfo, ProcessState, Size, TerminalSpec,
+    Family, Force, ModeChanges, Modes, OnPipes, OnTerminal, Port, ProcessInfo, ProcessState, Size,
+    TerminalSpec,
 };

@@ -24,6 +24,8 @@ pub struct TerminalSpec {
     pub size: Size,
     /// Unix: lets the line editor erase whole UTF-8 characters.
     pub is_utf8: bool,
+    /// Unix: applied after the usual modes.
+    pub modes: ModeChanges,
     /// Windows: the console starts by asking where the cursor is.
     pub inherits_cursor: bool,
     /// Windows: a conpty.dll to use in place of the system's console.
@@ -79,6 +81,15 @@ pub enum Force {
 pub struct Modes {
     pub echo: bool,
     pub canonical: bool,
+}
+
+/// `None` leaves a mode as it is.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModeChanges {
+    pub echo: Option<bool>,
+    pub canonical: Option<bool>,
+    /// Whether the line editor erases whole UTF-8 characters.
+    pub utf8: Option<bool>,
 }
 
 /// The optional fields are absent where the OS will not tell.

@@ -9,7 +9,7 @@ use super::Terminal;
 use crate::error::Result;
 use crate::process::termination;
 use crate::reactor::blocking;
-use crate::sys::{self, Census, Child, Family, Modes, Port, ProcessInfo};
+use crate::sys::{self, Census, Child, Family, ModeChanges, Modes, Port, ProcessInfo};
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,6 +68,10 @@ impl Terminal {
 
     pub fn modes(&self) -> Result<Option<Modes>> {
         self.master().map(|master| master.modes()).transpose()
+    }
+
+    pub fn set_modes(&self, changes: ModeChanges) -> Result<()> {
+        self.master().map_or(Ok(()), |master| master.set_modes(changes))
     }
 
     pub fn processes(&self) -> impl Future<Output = Result<Vec<ProcessInfo>>> + use<> {

@@ -28,7 +28,7 @@ use crate::error::Result;
 use crate::process::Command;
 use crate::reactor;
 use crate::sys::{self, Child, During, Master, OnTerminal};
-pub use crate::sys::{Modes, Size, TerminalSpec};
+pub use crate::sys::{ModeChanges, Modes, Size, TerminalSpec};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -143,6 +143,17 @@ impl Terminal {
     /// How many bytes of input wait for the child to make room.
     pub fn pending_input(&self) -> usize {
         self.shared.state.lock().input.waiting()
+    }
+
+    /// Drops that input, and what the OS holds. Returns how much of ours there was. A drain that is
+    /// owed still comes.
+    pub fn discard_input(&self) -> usize {
+        self.shared.update(|state| {
+            let count = state.input.waiting();
+            state.clear_input();
+            state.live_master().inspect(|master| master.discard_input());
+            count
+        })
     }
 
     /// The size that was last asked for.

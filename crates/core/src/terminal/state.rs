@@ -140,9 +140,14 @@ impl State {
         self.child.clone().filter(|_| !self.has_child_exited)
     }
 
+    /// For a terminal that will take no more.
     pub fn drop_input(&mut self) {
-        self.input.clear();
+        self.clear_input();
         self.subscriptions.set_drain_owed(false);
+    }
+
+    pub fn clear_input(&mut self) {
+        self.input.clear();
         if let Some(writer) = self.writer.take() {
             writer.abort();
         }

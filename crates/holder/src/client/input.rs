@@ -52,16 +52,26 @@ impl Account {
 impl Link {
     /// How much input waits, here and in the holder. The holder's part includes that of other clients.
     pub fn pending_input(&self) -> Result<usize> {
-        let unsent = self.connection.upgrade().map_or(0, |connection| connection.unsent());
-        let sent = self.input.lock().sent;
-        let in_holder = match unsent {
-            0 => self.ask_blocking::<u64>(Call::PendingInput)?,
-            _ => None,
-        };
+        let here = self.connection.upgrade().map_or(0, |connection| connection.unsent_data());
+        let in_holder = self.ask_blocking::<usize>(Call::PendingInput)?;
         let mut account = self.input.lock();
-        let Some(in_holder) = in_holder else { return Ok(account.pending()) };
-        account.written = account.written.max(sent.saturating_sub(in_holder));
-        Ok(in_holder as usize)
+        let Some(pending) = in_holder.map(|count| count + here) else {
+            return Ok(account.pending());
+        };
+        account.written = account.written.max(account.sent.saturating_sub(pending as u64));
+        Ok(pending)
+    }
+
+    /// Returns how much was dropped, here and in the holder.
+    pub fn discard_input(&self) -> Result<usize> {
+        let Some(connection) = self.connection.upgrade() else { return Ok(0) };
+        let here = connection.discard_ordered();
+        let in_holder = self.ask_blocking(Call::DiscardInput);
+        // The last question may have been dropped with the input.
+        let mut account = self.input.lock();
+        (account.written, account.asked_at) = (account.sent, Some(account.sent));
+        connection.send_in_order(&ToHolder::AskForDrain);
+        Ok(here + in_holder?.unwrap_or(0))
     }
 
     /// Returns whether the app is to hear of it.

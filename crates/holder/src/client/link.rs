@@ -44,6 +44,8 @@ struct State {
     /// The child has exited, or the client has let go of it: nothing is written to it any more.
     is_over: bool,
     is_discarding_output: bool,
+    is_detached: bool,
+    has_seen_exit: bool,
     /// The link closes when no reply is awaited.
     is_closing: bool,
     is_closed: bool,
@@ -63,8 +65,11 @@ impl Link {
     /// Blocks for the reply. `None` if the link is closed or the holder does not answer.
     pub fn ask_blocking<T: DeserializeOwned>(&self, call: Call) -> Result<Option<T>> {
         if self.state.lock().is_stalled {
-            // A signal is still delivered when the holder is back. An answer would come too late.
-            let has_effect = matches!(call, Call::Signal { .. } | Call::ExitSeen);
+            // What has an effect still has it when the holder is back. An answer would come too late.
+            let has_effect = matches!(
+                call,
+                Call::Signal { .. } | Call::SetModes(_) | Call::DiscardInput | Call::ExitSeen
+            );
             return if has_effect { self.tell(call).map(|()| None) } else { Ok(None) };
         }
         let (sender, receiver) = mpsc::sync_channel(1);
@@ -159,6 +164,24 @@ impl Link {
 
     pub fn discard_output(&self) {
         self.update(|state| (state.is_discarding_output, state.is_over) = (true, true));
+    }
+
+    /// Nothing may be asked after this.
+    pub fn set_detached(&self) {
+        self.discard_output();
+        self.update(|state| (state.is_detached, state.is_closing) = (true, true));
+    }
+
+    pub fn is_detached(&self) -> bool {
+        self.state.lock().is_detached
+    }
+
+    pub fn set_exit_seen(&self) {
+        self.state.lock().has_seen_exit = true;
+    }
+
+    pub fn has_seen_exit(&self) -> bool {
+        self.state.lock().has_seen_exit
     }
 
     pub fn close_when_answered(&self) {

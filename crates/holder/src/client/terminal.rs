@@ -3,9 +3,9 @@
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use ferropty_core::process::{Port, ProcessInfo};
+use ferropty_core::process::{Port, ProcessInfo, Scope};
 use ferropty_core::terminal::screen::{self, InputModes, Screen};
-use ferropty_core::terminal::{Modes, Replica, Size, Target, ViewOptions};
+use ferropty_core::terminal::{ModeChanges, Modes, Replica, Size, Target, ViewOptions};
 use ferropty_core::{Error, Lock, Result, check_signal, reactor};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
@@ -89,6 +89,15 @@ impl RemoteTerminal {
         self.live_link().map_or(Ok(0), |link| link.pending_input())
     }
 
+    pub fn discard_input(&self) -> Result<usize> {
+        self.writable_link()?.map_or(Ok(0), |link| link.discard_input())
+    }
+
+    pub fn set_modes(&self, changes: ModeChanges) -> Result<()> {
+        self.writable_link()?;
+        self.ask_blocking::<()>(Call::SetModes(changes)).map(drop)
+    }
+
     pub fn resize(&self, size: Size) -> Result<()> {
         screen::check_size(size)?;
         self.tell(Call::Resize(size))
@@ -119,7 +128,14 @@ impl RemoteTerminal {
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
         check_signal(signal)?;
         self.writable_link()?;
-        Ok(self.ask(Call::Terminate(Ending { signal, grace_ms: milliseconds(grace) })))
+        let ended =
+            self.ask::<()>(Call::Terminate(Ending { signal, grace_ms: milliseconds(grace) }));
+        let link = self.link().cloned();
+        Ok(async move {
+            ended.await?;
+            link.filter(|link| link.has_seen_exit()).inspect(|link| link.close_when_answered());
+            Ok(())
+        })
     }
 
     pub fn foreground(&self) -> Option<ProcessInfo> {
@@ -145,10 +161,7 @@ impl RemoteTerminal {
     /// The future succeeds once the holder has all the input. The link closes even if it fails.
     pub fn detach(&self) -> impl Future<Output = Result<()>> + use<> {
         let detached = self.ask(Call::Detach);
-        if let Some(link) = self.link() {
-            link.discard_output();
-            link.close_when_answered();
-        }
+        self.link().inspect(|link| link.set_detached());
         detached
     }
 
@@ -159,7 +172,13 @@ impl RemoteTerminal {
             _ if self.is_read_only => {}
             Source::Holder { link, .. } => {
                 let _ = link.ask_blocking::<()>(Call::ExitSeen);
-                link.close_when_answered();
+                link.set_exit_seen();
+                match self.summary.scope {
+                    Scope::Session => link.close_when_answered(),
+                    Scope::Tree => {
+                        drop(reactor::spawn_job(close_if_all_are_gone(Arc::clone(link)), drop))
+                    }
+                }
             }
             Source::Record(slot) => {
                 let (done, wait) = mpsc::channel();
@@ -171,7 +190,10 @@ impl RemoteTerminal {
     }
 
     fn link(&self) -> Option<&Arc<Link>> {
-        if let Source::Holder { link, .. } = &self.source { Some(link) } else { None }
+        match &self.source {
+            Source::Holder { link, .. } => Some(link).filter(|link| !link.is_detached()),
+            Source::Record(_) => None,
+        }
     }
 
     fn live_link(&self) -> Option<&Arc<Link>> {
@@ -215,6 +237,14 @@ impl Drop for RemoteTerminal {
             let _ = reactor::spawn_job(self.detach(), drop);
         }
     }
+}
+
+/// What is left of a tree is reached through its holder, which stays for as long as the link does.
+async fn close_if_all_are_gone(link: Arc<Link>) -> Result<()> {
+    if link.ask::<Vec<ProcessInfo>>(Call::Processes).await?.is_empty() {
+        link.close_when_answered();
+    }
+    Ok(())
 }
 
 /// Unless the id has become another terminal's.

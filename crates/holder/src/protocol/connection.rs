@@ -1,8 +1,8 @@
 //! One socket or pipe. Any thread may send, and never waits; one task reads, and sends what is queued.
 
 use std::collections::VecDeque;
-use std::io;
 use std::sync::Arc;
+use std::{io, mem};
 
 use bytes::{Buf, Bytes, BytesMut};
 use ferropty_core::Lock;
@@ -36,16 +36,21 @@ struct Outbox {
 struct Lane {
     frames: VecDeque<Bytes>,
     length: usize,
+    data_length: usize,
 }
 
 impl Lane {
     fn push(&mut self, frame: Bytes) {
         self.length += frame.len();
+        self.data_length += Frame::data_length(&frame);
         self.frames.push_back(frame);
     }
 
     fn pop(&mut self) -> Option<Bytes> {
-        self.frames.pop_front().inspect(|frame| self.length -= frame.len())
+        let frame = self.frames.pop_front()?;
+        self.length -= frame.len();
+        self.data_length -= Frame::data_length(&frame);
+        Some(frame)
     }
 }
 
@@ -86,6 +91,16 @@ impl Connection {
 
     pub fn send_frames(&self, frames: impl IntoIterator<Item = Bytes>) {
         self.queue(|outbox| frames.into_iter().for_each(|frame| outbox.ordered.push(frame)));
+    }
+
+    /// Drops the ordered frames that have not begun. Returns how much data they had.
+    pub fn discard_ordered(&self) -> usize {
+        mem::take(&mut self.outbox.lock().ordered).data_length
+    }
+
+    /// How much data an urgent message would overtake now.
+    pub fn unsent_data(&self) -> usize {
+        self.outbox.lock().ordered.data_length
     }
 
     /// How many bytes the peer has not made room for.

@@ -37,6 +37,14 @@ impl Frame<()> {
         encode(MESSAGE, &serde_json::to_vec(message).unwrap_or_default())
     }
 
+    /// How much data an encoded frame carries.
+    pub fn data_length(frame: &[u8]) -> usize {
+        match frame {
+            [_, _, _, _, DATA | DATA_WITH_MORE, data @ ..] => data.len(),
+            _ => 0,
+        }
+    }
+
     pub fn of_data(bytes: &[u8], has_more: bool) -> impl Iterator<Item = Bytes> {
         let count = bytes.len().div_ceil(MAX_DATA_LENGTH);
         bytes.chunks(MAX_DATA_LENGTH).zip(1..).map(move |(part, number)| {

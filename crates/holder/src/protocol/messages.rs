@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use ferropty_core::Error;
-use ferropty_core::process::{Command, Exit};
+use ferropty_core::process::{Command, Exit, Scope};
 use ferropty_core::terminal::screen::InputModes;
-use ferropty_core::terminal::{Size, Target, TerminalSpec, ViewOptions};
+use ferropty_core::terminal::{ModeChanges, Size, Target, TerminalSpec, ViewOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -87,6 +87,9 @@ pub enum Call {
     Resize(Size),
     Clear,
     Close,
+    SetModes(ModeChanges),
+    /// Also drops what has come of the client's unfinished write.
+    DiscardInput,
     Signal {
         signal: i32,
         target: Target,
@@ -133,6 +136,8 @@ pub struct Summary {
     /// JSON text.
     pub meta: Option<String>,
     pub exit: Option<Exit>,
+    #[serde(default)]
+    pub scope: Scope,
 }
 
 impl Summary {

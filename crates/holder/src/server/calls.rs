@@ -1,5 +1,6 @@
 //! Carries out an attached client's requests.
 
+use std::mem;
 use std::sync::Arc;
 
 use ferropty_core::{Error, Result};
@@ -47,7 +48,7 @@ impl Caller {
     }
 }
 
-pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call) {
+pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call, unfinished_write: &mut Vec<u8>) {
     let terminal = &holder.terminal;
     match call {
         Call::Ping | Call::Detach => caller.reply(Ok(())),
@@ -55,7 +56,7 @@ pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call) {
         Call::Foreground => caller.reply(Ok(terminal.foreground())),
         Call::Modes => caller.reply(terminal.modes()),
         Call::KeyModes => caller.reply(Ok(KeyModes(terminal.input_modes()))),
-        Call::PendingInput => caller.reply(Ok(terminal.pending_input())),
+        Call::PendingInput => caller.reply(Ok(terminal.pending_input() + unfinished_write.len())),
         Call::Processes => caller.reply_later(holder, terminal.processes()),
         Call::Ports => caller.reply_later(holder, terminal.ports()),
         Call::Unknown => caller.refuse(
@@ -76,6 +77,10 @@ pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call) {
         Call::Close => {
             terminal.hang_up();
             caller.reply(Ok(()));
+        }
+        Call::SetModes(changes) => caller.reply(terminal.set_modes(changes)),
+        Call::DiscardInput => {
+            caller.reply(Ok(terminal.discard_input() + mem::take(unfinished_write).len()))
         }
         Call::Signal { signal, target } => caller.reply(terminal.signal(signal, target)),
         Call::Terminate(ending) => match terminal.terminate(ending.signal, ending.grace()) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ferropty_core::process::Exit;
+use ferropty_core::process::{Exit, Scope};
 use ferropty_core::terminal::screen::{Screen, snapshot_for_view};
 use ferropty_core::terminal::{Size, Subscriber, Terminal};
 use ferropty_core::{Error, Lock, Result};
@@ -86,6 +86,12 @@ impl Holder {
 
     pub async fn terminate(&self, ending: Ending) -> Result<()> {
         self.terminal.terminate(ending.signal, ending.grace())?.await
+    }
+
+    /// After the exit.
+    pub async fn has_survivors(&self) -> bool {
+        self.facts.scope == Scope::Tree
+            && self.terminal.processes().await.is_ok_and(|all| !all.is_empty())
     }
 
     /// Deletes the terminal's files, and frees its id.

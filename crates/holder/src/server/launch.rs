@@ -68,6 +68,7 @@ fn start(launch: Launch) -> Result<Option<Launched>> {
         holder_pid: process::id(),
         cwd: path::absolute(&command.cwd).ok().map(|cwd| cwd.to_string_lossy().into_owned()),
         file: command.file,
+        scope: command.scope,
         cols: spec.size.cols,
         rows: spec.size.rows,
         scrollback,

@@ -10,13 +10,15 @@ use ferropty_core::terminal::{Event, ScreenInterest, Subscriber};
 use tokio::time::{sleep, timeout};
 
 use super::ASKED_TO_STOP;
-use super::holder::{Holder, news_of};
+use super::holder::{Holder, Status, news_of};
 use crate::protocol::Ending;
 
 /// As `terminate` does by default.
 const HANG_UP: Ending = Ending { signal: SIGHUP, grace_ms: 2000 };
 /// How long clients get to take the exit, once the holder has been told to go.
 const LAST_CALL: Duration = Duration::from_secs(1);
+/// They are not our children, so their exits wake nobody.
+const SURVIVOR_CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 pub async fn live(holder: &Arc<Holder>, watcher: Subscriber) {
     let mut is_stopping = false;
@@ -47,6 +49,7 @@ pub async fn live(holder: &Arc<Holder>, watcher: Subscriber) {
     tokio::select! {
         () = see_clients_off(holder) => {}
         () = last_call => {}
+        () = expiry(holder) => drop(holder.terminate(HANG_UP).await),
     }
     holder.until(|status| status.tasks == 0).await;
     settle(holder);
@@ -77,7 +80,19 @@ async fn expiry(holder: &Holder) {
 
 /// A writable client says when its app has had the exit. If the last one leaves first, it is stored.
 async fn see_clients_off(holder: &Holder) {
-    holder.until(|status| status.has_let_go || status.writable_clients + status.tasks == 0).await;
+    let is_unattended =
+        |status: &Status| status.has_let_go || status.writable_clients + status.tasks == 0;
+    loop {
+        holder.until(is_unattended).await;
+        // What is left of a tree can be ended only through us.
+        let is_needed = !holder.status.borrow().has_let_go && holder.has_survivors().await;
+        if is_needed {
+            let _ = timeout(SURVIVOR_CHECK_INTERVAL, holder.until(|status| !is_unattended(status)))
+                .await;
+        } else if is_unattended(&holder.status.borrow()) {
+            break;
+        }
+    }
     settle(holder);
     holder.until(|status| status.clients == 0).await;
 }

@@ -119,11 +119,8 @@ impl Session {
             }
             Frame::Message(ToHolder::Request { id, call }) => {
                 let connection = Arc::clone(&self.connection);
-                calls::answer(
-                    &self.holder,
-                    Caller { connection, id, is_read_only: self.is_read_only },
-                    call,
-                );
+                let caller = Caller { connection, id, is_read_only: self.is_read_only };
+                calls::answer(&self.holder, caller, call, &mut self.unfinished_write);
             }
             Frame::Message(
                 ToHolder::Launch(_) | ToHolder::Attach(_) | ToHolder::Remove(_) | ToHolder::Unknown,

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use nix::fcntl::{F_SETFL, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::termios::{self, LocalFlags};
+use nix::sys::termios::{self, FlushArg, LocalFlags};
 use nix::unistd::{self, Pid};
 
 use super::pair::{self, Pair};
@@ -17,7 +17,7 @@ use super::stopped_output::StoppedOutput;
 use super::{Child, check_signal, os, retry};
 use crate::error::{Error, Result};
 use crate::lock::Lock;
-use crate::sys::{During, Modes, ProcessInfo, Size};
+use crate::sys::{During, ModeChanges, Modes, ProcessInfo, Size};
 
 pub struct Master {
     fd: Arc<OwnedFd>,
@@ -136,6 +136,17 @@ impl Master {
             echo: flags.contains(LocalFlags::ECHO),
             canonical: flags.contains(LocalFlags::ICANON),
         })
+    }
+
+    pub fn set_modes(&self, changes: ModeChanges) -> Result<()> {
+        pair::change_modes(self.fd.as_fd(), changes)
+    }
+
+    /// Drops what the kernel holds for the child. A terminal that has been revoked holds nothing.
+    pub fn discard_input(&self) {
+        if let Some(slave) = &*self.slave.lock() {
+            let _ = termios::tcflush(slave, FlushArg::TCIFLUSH);
+        }
     }
 
     pub fn title(&self) -> Option<String> {

@@ -8,13 +8,13 @@ use nix::fcntl::{self, OFlag};
 use nix::sys::stat::Mode;
 use nix::sys::termios::{
     self, BaudRate, ControlFlags, InputFlags, LocalFlags, OutputFlags, SetArg,
-    SpecialCharacterIndices as Key,
+    SpecialCharacterIndices as Key, Termios,
 };
 
 use super::launch::move_clear_of;
 use super::{os, retry};
 use crate::error::{Error, Result};
-use crate::sys::{During, Size};
+use crate::sys::{During, ModeChanges, Size, TerminalSpec};
 
 /// An open that lost a race succeeds at once the next time, unless it loses another.
 const OPEN_ATTEMPTS: usize = 16;
@@ -68,15 +68,15 @@ impl Pair {
         Ok(Self { master, slave, slave_path })
     }
 
-    /// Applies node-pty's modes. Every flag that is not named is off.
-    pub fn set_modes(&self, is_utf8: bool) -> Result<()> {
+    /// Applies node-pty's modes, and then the caller's. Every flag that is not named is off.
+    pub fn set_modes(&self, spec: &TerminalSpec) -> Result<()> {
         let mut modes = termios::tcgetattr(&self.slave).during("tcgetattr")?;
         modes.input_flags = InputFlags::ICRNL
             | InputFlags::IXON
             | InputFlags::IXANY
             | InputFlags::IMAXBEL
             | InputFlags::BRKINT;
-        modes.input_flags.set(InputFlags::IUTF8, is_utf8);
+        modes.input_flags.set(InputFlags::IUTF8, spec.is_utf8);
         modes.output_flags = OutputFlags::OPOST | OutputFlags::ONLCR;
         modes.control_flags = ControlFlags::CREAD | ControlFlags::CS8 | ControlFlags::HUPCL;
         modes.local_flags = LocalFlags::ICANON
@@ -91,9 +91,23 @@ impl Pair {
         for &(key, byte) in CONTROL_CHARACTERS.iter().chain(os::EXTRA_CONTROL_CHARACTERS) {
             modes.control_chars[key as usize] = byte;
         }
+        apply(spec.modes, &mut modes);
         termios::cfsetspeed(&mut modes, BaudRate::B38400).during("cfsetspeed")?;
         retry(|| termios::tcsetattr(&self.slave, SetArg::TCSANOW, &modes)).during("tcsetattr")
     }
+}
+
+/// The other modes stay as the child has set them.
+pub fn change_modes(master: BorrowedFd<'_>, changes: ModeChanges) -> Result<()> {
+    let mut modes = termios::tcgetattr(master).during("tcgetattr")?;
+    apply(changes, &mut modes);
+    retry(|| termios::tcsetattr(master, SetArg::TCSANOW, &modes)).during("tcsetattr")
+}
+
+fn apply(ModeChanges { echo, canonical, utf8 }: ModeChanges, modes: &mut Termios) {
+    echo.inspect(|&is_on| modes.local_flags.set(LocalFlags::ECHO, is_on));
+    canonical.inspect(|&is_on| modes.local_flags.set(LocalFlags::ICANON, is_on));
+    utf8.inspect(|&is_on| modes.input_flags.set(InputFlags::IUTF8, is_on));
 }
 
 fn open_master() -> Result<OwnedFd> {

@@ -22,16 +22,19 @@ use super::job::{Job, Limits};
 use super::pipes::{input_pipe, output_pipe};
 use super::process::Process;
 use super::strings::Strings;
-use super::{Child, EXEC_SYSCALL, Master, PipeReader, check, long_path, own, wide};
+use super::{Child, EXEC_SYSCALL, Master, PipeReader, check, long_path, own, unsupported, wide};
 use crate::error::{Error, Result};
 use crate::process::{Command, Purpose, Scope};
-use crate::sys::{During, OnPipes, OnTerminal, TerminalSpec};
+use crate::sys::{During, ModeChanges, OnPipes, OnTerminal, TerminalSpec};
 
 pub fn launch_on_terminal(
     command: &Command,
     spec: &TerminalSpec,
     pipes_input: bool,
 ) -> Result<OnTerminal> {
+    if spec.modes != ModeChanges::default() {
+        return Err(unsupported("modes"));
+    }
     let strings = Strings::new(command)?;
     let (consoles_input, input) = input_pipe()?;
     let (consoles_output, output) = output_pipe()?;

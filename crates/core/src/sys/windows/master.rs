@@ -9,7 +9,7 @@ use super::console::Console;
 use super::process::Process;
 use super::{Child, PipeWriter, unsupported};
 use crate::error::Result;
-use crate::sys::{Modes, ProcessInfo, Size};
+use crate::sys::{ModeChanges, Modes, ProcessInfo, Size};
 
 pub struct Master {
     pub(super) console: Arc<Console>,
@@ -72,6 +72,13 @@ impl Master {
     pub fn modes(&self) -> Result<Modes> {
         Err(unsupported("modes()"))
     }
+
+    pub fn set_modes(&self, _changes: ModeChanges) -> Result<()> {
+        Err(unsupported("setModes()"))
+    }
+
+    /// Only a program on the console can empty its buffer.
+    pub fn discard_input(&self) {}
 
     pub fn title(&self) -> Option<String> {
         None

@@ -42,9 +42,23 @@ pub fn become_holder() -> io::Result<Starter> {
     env::set_current_dir("/")?;
     in_child::leave_crash_reporter();
     in_child::reset_signals();
+    #[cfg(target_os = "linux")]
+    reset_reserved_signals();
     // Every thread inherits the mask. The last two then only make a write fail.
     (stop_signals() | Signal::SIGPIPE | Signal::SIGXFSZ).thread_block()?;
     Ok(Starter(socket))
+}
+
+/// glibc's `posix_spawn` leaves its own two signals ignored, and its `sigaction` refuses to touch them.
+#[cfg(target_os = "linux")]
+fn reset_reserved_signals() {
+    let (default, mask_size) = ([0u64; 4], size_of::<u64>());
+    for signal in [32, 33] {
+        // SAFETY: all zeros is the kernel's default action, and the old one is not asked for.
+        unsafe {
+            libc::syscall(libc::SYS_rt_sigaction, signal, default.as_ptr(), 0usize, mask_size)
+        };
+    }
 }
 
 pub fn wait_for_stop_signal() {

@@ -34,7 +34,7 @@ pub fn launch_on_terminal(
 ) -> Result<OnTerminal> {
     let prepared = Prepared::new(command)?;
     let pair = Pair::open(spec.size)?;
-    pair.set_modes(spec.is_utf8)?;
+    pair.set_modes(spec)?;
     let master = Master::new(pair)?;
     let input = pipes_input.then(input_pipe).transpose()?;
 
