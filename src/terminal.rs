@@ -239,7 +239,7 @@ impl TerminalObject {
         })
     }
 
-    /// For a persistent terminal, as are the next two. Its output flows from now on.
+    /// For a persistent terminal, as are the next three. Its output flows from now on.
     #[napi(catch_unwind)]
     pub fn follow(&self, env: &Env) -> napi::Result<()> {
         self.held().and_then(RemoteTerminal::follow).or_throw(env)
@@ -248,6 +248,11 @@ impl TerminalObject {
     #[napi(catch_unwind, ts_return_type = "JobOf<void>")]
     pub fn detach(&self, env: &Env, doorbell: &Doorbell, id: f64) -> napi::Result<Job> {
         Job::start(env, doorbell, id, self.held().or_throw(env)?.detach())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn flush(&self, env: &Env) -> napi::Result<()> {
+        self.held().map(RemoteTerminal::flush).or_throw(env)
     }
 
     #[napi(catch_unwind)]

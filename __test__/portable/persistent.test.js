@@ -240,6 +240,7 @@ test('a bad argument is refused by name, and starts nothing', async (t) => {
     [spawn({ scrollback: 100_001 }), 'scrollback'],
     [spawn({ expireAfterMs: -1 }), 'expireAfterMs'],
     [spawn({ readOnly: 1 }), 'readOnly'],
+    [spawn({ readOnly: true, signal: new AbortController().signal }), 'signal'],
     [spawn({ cols: 1025 }), 'at most 1024'],
   ])
     await refuses(action, name);

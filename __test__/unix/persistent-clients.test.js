@@ -83,9 +83,9 @@ test('a query goes to the newest writable client, and is not answered again when
   const newer = await terminals.attach('one');
   older.write('k');
   await newer.waitFor('\x1b[5n');
-  newer.write('mine');
+  newer.write('\x1bown');
   await newer.detach();
-  assert.match(await older.waitFor('got'), /^asked +m +i +n +e/);
+  assert.match(await older.waitFor('got'), /^asked +033 +o +w +n/);
   older.write('.');
   assert.match(await older.waitFor('end'), /^ +\.\s+end$/);
 });
@@ -246,4 +246,61 @@ test('a holder that does not answer times out, blocks JavaScript only once, and 
   await until(() => pty.process === 'cat');
   pty.write('\x04');
   assert.equal((await once(pty.onExit)).exitCode, 0);
+});
+
+test('a keystroke is not taken for the answer to a query', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const first = await sh('one', ASK);
+  await first.waitFor('ready');
+  const reader = await terminals.attach('one', { readOnly: true });
+  first.write('k');
+  await first.waitFor('\x1b[5n');
+  first.write('a');
+  await first.detach();
+  assert.match(await reader.waitFor('end'), /a +033 +\[ +0\s+got +n/);
+});
+
+test('a client that listens late hears of a resize at once, and again in its place', async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const writer = await sh('one', 'stty -echo; printf ready; read _; printf wide; exec cat');
+  await writer.waitFor('ready');
+  const late = await terminals.attach('one', { screen: true });
+  let seen = '';
+  late.onResize(({ cols }) => (seen += `(${cols})`));
+  writer.resize(90, 24);
+  writer.write('\r');
+  await late.screen.waitFor('wide');
+  await until(() => seen === '(90)' && late.cols === 90);
+  late.onData((text) => (seen += text.match(/ready|wide/g)?.join('') ?? ''));
+  await late.waitFor('wide');
+  assert.deepEqual([seen, late.cols], ['(90)(80)ready(90)wide', 90]);
+});
+
+test('all that was written reaches the child although the host exits at once', async (t) => {
+  const { dir, sh } = terminalsFor(t);
+  const pty = await sh('one', `${RAW}; head -c ${50_000 + 20 * MiB} | wc -c`);
+  await pty.waitFor('ready');
+  inHost(
+    async ({ persistent }, { dir, MiB }) => {
+      const pty = await persistent('test', { dir }).attach('one');
+      for (let count = 0; count < 5000; count++) pty.write('x'.repeat(10));
+      pty.write('x'.repeat(20 * MiB));
+      console.log(0);
+      process.exit();
+    },
+    { data: { dir, MiB } },
+  );
+  await pty.waitFor(`${50_000 + 20 * MiB}`);
+});
+
+test("input that earlier clients left unread counts against a new one's limit", async (t) => {
+  const { terminals, sh } = terminalsFor(t);
+  const first = await sh('one', `${RAW}; exec sleep 100`);
+  await first.waitFor('ready');
+  first.write('x'.repeat(2 * MiB));
+  await first.detach();
+  const second = await terminals.attach('one', { maxPendingInput: 3 * MiB });
+  assert.throws(() => second.write('x'.repeat(2 * MiB)), { code: 'ERR_PTY_INPUT_FULL' });
+  second.discardInput();
+  second.write('x'.repeat(2 * MiB));
 });

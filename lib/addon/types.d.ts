@@ -110,9 +110,10 @@ export declare class Terminal {
   setModes(modes: ModesArgument): void;
   processes(doorbell: Doorbell, id: number): JobOf<ProcessValue[]>;
   ports(doorbell: Doorbell, id: number): JobOf<PortValue[]>;
-  /** For a persistent terminal, as are the next two. Its output flows from now on. */
+  /** For a persistent terminal, as are the next three. Its output flows from now on. */
   follow(): void;
   detach(doorbell: Doorbell, id: number): JobOf<void>;
+  flush(): void;
   noteExitSeen(): void;
 }
 export type TerminalObject = Terminal;

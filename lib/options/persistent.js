@@ -21,8 +21,9 @@ const MAX_META_BYTES = 64 * 1024;
  */
 function checkName(what, value) {
   const isShort = check.string(what, value).length <= 2 * MAX_NAME_LENGTH;
-  if (!isShort || value === '' || [...value].length > MAX_NAME_LENGTH || /\p{Surrogate}/u.test(value))
+  if (!isShort || value === '' || [...value].length > MAX_NAME_LENGTH)
     throw check.refuse(what, value, `1 to ${MAX_NAME_LENGTH} characters`);
+  if (/\p{Surrogate}/u.test(value)) throw check.refuse(what, value, 'free of lone surrogates');
   return value;
 }
 
@@ -51,6 +52,8 @@ function describeHeldSpawn(file, args, givenOptions) {
   const { command, terminal, settings } = describeSpawn(file, args, givenOptions);
   const options = givenOptions || {};
   const { scrollback, expireAfterMs } = options;
+  if (options.readOnly && settings.signal)
+    throw invalidArgument('signal cannot end a terminal from a readOnly client');
   const screen = { ...(terminal.client.screen ?? describeScreen(true)) };
   if (scrollback !== undefined)
     screen.scrollback = check.integer('scrollback', scrollback, 0, addon.MAX_SCROLLBACK);

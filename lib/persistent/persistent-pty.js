@@ -6,6 +6,7 @@ const { PtyError, callAddon } = require('../errors/pty-error');
 const check = require('../options/check');
 const { Pty, asyncDispose } = require('../terminal/pty');
 const { Launched } = require('../terminal/spawn');
+const { flushAtExit } = require('./flush-at-exit');
 
 /** @import * as api from '../../index' */
 
@@ -91,7 +92,9 @@ class PersistentPty extends Pty {
   detach() {
     const events = this._output;
     if (!events.exitEvent) events.detach();
-    return (this._detached ??= runJob((doorbell, id) => events.terminal.detach(doorbell, id)));
+    return (this._detached ??= runJob((doorbell, id) => events.terminal.detach(doorbell, id)).finally(
+      flushAtExit(events.terminal),
+    ));
   }
 
   async [asyncDispose]() {
@@ -110,6 +113,7 @@ function follow(pty) {
   const events = pty._output;
   events.watch('resize', ({ cols, rows }) => (pty._size = { cols, rows }));
   events.watch('exit', () => events.exitEvent && callAddon(() => events.terminal.noteExitSeen()));
+  events.watch('exit', flushAtExit(events.terminal));
   callAddon(() => events.terminal.follow());
 }
 

@@ -3,6 +3,7 @@
 //! Its owner does what the reader and the supervisor do here: it offers output, and reports the exit.
 //! Queues, windows, the screen and its views are the same as for a terminal of our own.
 
+use std::mem;
 use std::sync::Arc;
 
 use super::input::InputQueue;
@@ -70,7 +71,9 @@ impl Replica {
     /// The output from here on is for `size`.
     pub fn resize(&self, size: Size) {
         let _ = self.0.with_screen(|grid| screen::resize(&self.0, grid, size));
-        self.0.update(|state| state.subscriptions.push_resize(size));
+        self.0.update(|state| {
+            state.subscriptions.push_resize(mem::replace(&mut state.size, size), size)
+        });
     }
 
     /// The child has read all input.

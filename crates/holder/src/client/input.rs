@@ -22,9 +22,10 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn new(limit: usize) -> Self {
+    /// What waits in the holder already counts as ours, so that coming and going cannot pile up more.
+    pub fn new(limit: usize, waiting: usize) -> Self {
         let limit = limit.min(MAX_PENDING_INPUT);
-        Self { limit, sent: 0, written: 0, asked_at: None, is_drain_owed: false }
+        Self { limit, sent: waiting as u64, written: 0, asked_at: None, is_drain_owed: false }
     }
 
     fn pending(&self) -> usize {

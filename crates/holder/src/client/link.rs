@@ -52,8 +52,8 @@ struct State {
 }
 
 impl Link {
-    pub fn new(connection: Weak<Connection>, max_pending_input: usize) -> Self {
-        let input = Lock::new(Account::new(max_pending_input));
+    pub fn new(connection: Weak<Connection>, input: Account) -> Self {
+        let input = Lock::new(input);
         Self { connection, input, wake_receiver: Notify::new(), state: Lock::default() }
     }
 

@@ -13,6 +13,7 @@ use ferropty_core::{Lock, Result};
 use tokio::task::yield_now;
 use tokio::time::timeout;
 
+use super::input::Account;
 use super::link::Link;
 use super::receiver::Receiver;
 use super::terminal::{RemoteTerminal, Source};
@@ -93,7 +94,8 @@ fn linked_replica(
     attached: &Attached,
     options: ClientOptions,
 ) -> (Arc<Link>, Replica, Subscriber) {
-    let link = Arc::new(Link::new(Arc::downgrade(&incoming.connection), options.max_pending_input));
+    let input = Account::new(options.max_pending_input, attached.pending_input);
+    let link = Arc::new(Link::new(Arc::downgrade(&incoming.connection), input));
     let answerer = Arc::downgrade(&link);
     let (replica, subscriber) = Replica::new(
         replica_options(&attached.terminal, attached.snapshot_length, options),

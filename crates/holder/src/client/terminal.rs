@@ -165,6 +165,13 @@ impl RemoteTerminal {
         detached
     }
 
+    /// For a host that is exiting. Blocks until all input is on its way, or the holder takes no more.
+    pub fn flush(&self) {
+        self.link()
+            .and_then(|link| link.connection.upgrade())
+            .inspect(|connection| connection.flush(BLOCKING_PATIENCE));
+    }
+
     /// Call it just before the app hears of the exit. It blocks for the moment that it takes to delete
     /// the record, so that the app does not find the terminal again, even if it quits right then.
     pub fn note_exit_seen(&self) {
@@ -201,7 +208,7 @@ impl RemoteTerminal {
     }
 
     fn writable_link(&self) -> Result<Option<&Arc<Link>>> {
-        if self.is_read_only {
+        if self.is_read_only && self.live_link().is_some() {
             let message =
                 "This client is readOnly, so it cannot write, resize or signal. Attach without it.";
             return Err(Error::new("ERR_PTY_NOT_ALLOWED", message));

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::{io, mem};
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
 
 use bytes::{Buf, Bytes, BytesMut};
 use ferropty_core::Lock;
@@ -119,6 +120,17 @@ impl Connection {
         outbox.write_to(&self.stream);
         if outbox.length() > 0 {
             self.has_queued.notify_one();
+        }
+    }
+
+    /// Blocks until nothing is queued, or nothing has left for `patience`. Not on the I/O thread.
+    pub fn flush(&self, patience: Duration) {
+        let (mut unsent, mut last_progress) = (self.unsent(), Instant::now());
+        while unsent > 0 && last_progress.elapsed() < patience {
+            thread::sleep(Duration::from_millis(1));
+            if mem::replace(&mut unsent, self.unsent()) != unsent {
+                last_progress = Instant::now();
+            }
         }
     }
 

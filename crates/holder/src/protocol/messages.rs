@@ -152,6 +152,8 @@ pub struct Attached {
     pub pts_name: Option<String>,
     /// So much of the output that follows is a snapshot, which is not acknowledged.
     pub snapshot_length: usize,
+    /// What the child has not read of earlier clients' input.
+    pub pending_input: usize,
 }
 
 /// How to end a terminal's processes.

@@ -15,6 +15,7 @@ use crate::protocol::{
     ToHolder,
 };
 
+const ESC: u8 = 0x1b;
 const MAX_CLIENTS: u32 = 64;
 /// A client that leaves this many bytes of replies unread is not listened to until it reads them.
 const MAX_UNSENT_REPLIES: usize = 1024 * 1024;
@@ -56,6 +57,7 @@ impl Session {
             terminal: holder.summary(),
             pts_name: holder.terminal.name().map(String::from),
             snapshot_length: snapshot.len(),
+            pending_input: holder.terminal.pending_input(),
         }));
         Frame::of_data(snapshot, false).for_each(|frame| connection.send_frames([frame]));
         let (holder, unfinished_write) = (Arc::clone(holder), Vec::new());
@@ -107,7 +109,7 @@ impl Session {
             }
             Frame::Data { bytes, has_more } => return self.write(&bytes, has_more),
             Frame::Message(ToHolder::Answer { text }) => {
-                self.view.note_input();
+                self.view.note_answer();
                 self.holder.terminal.answer(text.into());
             }
             Frame::Message(ToHolder::Ack { length }) => self.view.acknowledge(length.into()),
@@ -140,7 +142,9 @@ impl Session {
         if has_more {
             return Continue(());
         }
-        self.view.note_input();
+        if write.contains(&ESC) {
+            self.view.note_answer();
+        }
         let kind = InputKind::of_length(write.len());
         self.holder.terminal.write(mem::take(write), kind).map_or(Break(()), |_| Continue(()))
     }

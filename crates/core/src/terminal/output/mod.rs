@@ -4,6 +4,7 @@ mod flow;
 mod pacing;
 mod queue;
 pub mod reader;
+mod resizes;
 mod screen_watch;
 mod subscriber;
 mod subscription;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
+use super::resizes::Resizes;
 use crate::buffer_pool::CHUNK_LENGTH;
 use crate::sys::Size;
 use crate::text::{self, Chunk};
@@ -23,10 +24,7 @@ pub struct OutputQueue {
     form: Form,
     /// The first bytes of a character whose rest has not come.
     unfinished: Vec<u8>,
-    /// How many chunks have ever left the queue.
-    gone: usize,
-    /// Each new size, with how many chunks have to be gone before it.
-    resizes: VecDeque<(usize, Size)>,
+    pub resizes: Resizes,
 }
 
 impl OutputQueue {
@@ -37,8 +35,7 @@ impl OutputQueue {
             length: 0,
             form,
             unfinished: Vec::new(),
-            gone: 0,
-            resizes: VecDeque::new(),
+            resizes: Resizes::default(),
         }
     }
 
@@ -75,24 +72,8 @@ impl OutputQueue {
         }
     }
 
-    /// Of resizes with no output between them, only the last is kept.
-    pub fn push_resize(&mut self, size: Size) {
-        if self.ends_in_resize() {
-            self.resizes.pop_back();
-        }
-        self.resizes.push_back((self.gone + self.chunks.len(), size));
-    }
-
-    pub fn is_resize_next(&self, may_overtake: bool) -> bool {
-        self.resizes.front().is_some_and(|&(place, _)| may_overtake || place <= self.gone)
-    }
-
-    pub fn take_resize(&mut self) -> Option<Size> {
-        self.resizes.pop_front().map(|(_, size)| size)
-    }
-
-    fn ends_in_resize(&self) -> bool {
-        self.resizes.back().is_some_and(|&(place, _)| place == self.gone + self.chunks.len())
+    pub fn push_resize(&mut self, from: Size, to: Size) {
+        self.resizes.push(self.chunks.len(), from, to);
     }
 
     /// Stops waiting for the rest of a character.
@@ -122,7 +103,7 @@ impl OutputQueue {
                 self.length += rest.len();
                 self.chunks.push_front(rest);
             }
-            None => self.gone += 1,
+            None => self.resizes.note_chunk_gone(),
         }
         Some(chunk)
     }
@@ -145,7 +126,7 @@ impl OutputQueue {
             oldest.drain(..cut);
             if oldest.is_empty() {
                 self.chunks.pop_front().into_iter().for_each(Chunk::recycle);
-                self.gone += 1;
+                self.resizes.note_chunk_gone();
             }
             self.length -= cut;
         }
@@ -160,7 +141,9 @@ impl OutputQueue {
 
     /// `bytes` must fit in one chunk.
     fn append(&mut self, bytes: &[u8]) {
-        if bytes.is_empty() || (!self.ends_in_resize() && self.append_to_newest(bytes)) {
+        if bytes.is_empty()
+            || (!self.resizes.is_last(self.chunks.len()) && self.append_to_newest(bytes))
+        {
             return;
         }
         self.chunks.push_back(match self.form {

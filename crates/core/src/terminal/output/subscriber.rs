@@ -93,9 +93,9 @@ impl Subscriber {
         self.change(|own| own.is_owed_drain = true);
     }
 
-    /// For a remote view: its emulator has written, so it has presumably answered what it was asked.
-    pub fn note_input(&self) {
-        self.change(|own| own.view().map(|(view, queue)| view.note_input(queue)));
+    /// For a remote view: its emulator has written what may be the answers to its queries.
+    pub fn note_answer(&self) {
+        self.change(|own| own.view().map(|(view, queue)| view.note_answer(queue)));
     }
 
     /// Passes output on as bytes from now on.

@@ -174,8 +174,7 @@ impl Subscription {
                 Some(Due::Resize)
             }
             Role::View(view) if flows && view.has_skipped => Some(Due::FreshSnapshot),
-            // With nobody listening, the output before it may never be taken.
-            _ if self.queue.is_resize_next(!self.flow.is_listening()) => Some(Due::QueuedResize),
+            _ if self.queue.resizes.is_due(self.flow.is_listening()) => Some(Due::QueuedResize),
             _ if has_data => Some(Due::Data),
             _ => (exit.is_some() && !self.has_had_exit).then_some(Due::Exit),
         }
@@ -199,7 +198,9 @@ impl Subscription {
                 self.queue.take(max_length.min(before_resize.unwrap_or(usize::MAX)))?
             }
             Due::Resize => return self.view()?.0.take_resize().map(Event::Resize),
-            Due::QueuedResize => return self.queue.take_resize().map(Event::Resize),
+            Due::QueuedResize => {
+                return self.queue.resizes.take(self.flow.is_listening()).map(Event::Resize);
+            }
             Due::Snapshot => self.view()?.0.snapshot.take(max_length)?,
             Due::FreshSnapshot => return None,
             Due::Drain => {

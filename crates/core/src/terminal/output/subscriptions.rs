@@ -136,9 +136,9 @@ impl Subscriptions {
     }
 
     /// Tells all but the views of a new size, after the output that they have queued.
-    pub fn push_resize(&mut self, size: Size) {
+    pub fn push_resize(&mut self, from: Size, to: Size) {
         for one in self.all.iter_mut().filter(|one| !matches!(one.role, Role::View(_))) {
-            one.queue.push_resize(size);
+            one.queue.push_resize(from, to);
             one.release();
         }
     }

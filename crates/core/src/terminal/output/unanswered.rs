@@ -1,8 +1,8 @@
 //! The queries that were sent to an emulator in another process, and that it has not answered.
 //!
 //! If that process goes, the screen must answer them, or the program waits for good. Nobody can know
-//! which it has answered. So they count as answered once it has written anything, and as given up on
-//! once the program has gone on printing.
+//! which it has answered. So they count as answered once it has written an escape sequence, and as
+//! given up on once the program has gone on printing.
 
 use std::mem;
 use std::time::{Duration, Instant};

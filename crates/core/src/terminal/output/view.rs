@@ -104,7 +104,7 @@ impl View {
         [self.unanswered.as_mut().map(Unanswered::take).unwrap_or_default(), never_seen].concat()
     }
 
-    pub fn note_input(&mut self, queue: &OutputQueue) {
+    pub fn note_answer(&mut self, queue: &OutputQueue) {
         self.forget_taken(queue);
         self.unanswered.as_mut().map(Unanswered::take);
     }
