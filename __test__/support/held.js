@@ -14,7 +14,7 @@ const { addon } = require('../../lib/addon/load');
 const { callAddon } = require('../../lib/errors/pty-error');
 const { publicApi } = require('../../lib/exports');
 const { describeHeldSpawn } = require('../../lib/options/persistent');
-const { holderProgram } = require('../../lib/persistent/holder-program');
+const { shippedHolder } = require('../../lib/persistent/holder-program');
 const { PersistentPty } = require('../../lib/persistent/persistent-pty');
 
 function resultOf(job) {
@@ -35,7 +35,7 @@ function heldPackage(dir) {
     const { command, hold, settings } = describeHeldSpawn(...given);
     const id = `${newId()}`;
     const job = callAddon(() =>
-      native.spawn(doorbell, newId(), id, command, { ...hold, holder: holderProgram() }),
+      native.spawn(doorbell, newId(), id, command, { ...hold, holder: shippedHolder() }),
     );
     return new PersistentPty(id, resultOf(job), settings, { isReadOnly: false });
   }

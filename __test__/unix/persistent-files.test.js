@@ -34,6 +34,10 @@ test('a torn or foreign record is lost, can be removed, and spoils no other', as
     fs.writeFileSync(record, damage(fs.readFileSync(record, 'utf8')));
   }
   const key = 'f'.repeat(24);
+  const unopenable = path.join(good, '..', `${'e'.repeat(24)}.lock`);
+  fs.mkdirSync(unopenable);
+  assert.equal((await setup.entry('e'.repeat(24))).state, 'lost');
+  fs.rmdirSync(unopenable);
   for (const name of [`${key}.json`, 'notes.txt']) fs.writeFileSync(path.join(good, '..', name), 'x');
 
   const { terminals, dir } = setup;
@@ -207,7 +211,7 @@ test(
   async (t) => {
     const { terminals, dir, sh } = terminalsFor(t);
     await sh('one', 'exec cat');
-    const programs = path.join(filesIn(dir)[0], '../programs');
+    const programs = path.join(filesIn(dir)[0], '../programs/ferropty-holder');
     const [current] = fs.readdirSync(programs);
     for (const [name, days] of [
       ['old', 2],
@@ -232,3 +236,11 @@ test(
     assert.equal((await terminals.list()).length, 2);
   },
 );
+
+test('old records also go in an app that only spawns', async (t) => {
+  const setup = terminalsFor(t);
+  const record = await storeExit(setup, 'old');
+  age(record, 7.1);
+  await ferropty.persistent('test', { dir: setup.dir }).spawn('new', 'cat');
+  assert.equal(fs.existsSync(record), false);
+});

@@ -285,5 +285,15 @@ test("with scope: 'tree', what the child left can still be ended, by its client 
     assert.equal(isRunning(daemon), false);
     await holderGone(pty);
   }
+
+  // The holder goes with the last of them, and takes them with it at SIGTERM.
+  const [ending, stopped] = [await leaveDaemon('ending'), await leaveDaemon('stopped')];
+  await Promise.all([ending.pty.exited, stopped.pty.exited]);
+  process.kill(ending.daemon, 'SIGKILL');
+  process.kill(stopped.pty.holderPid, 'SIGTERM');
+  for (const { pty, daemon } of [ending, stopped]) {
+    await holderGone(pty);
+    assert.equal(isRunning(daemon), false);
+  }
   assert.deepEqual(filesIn(dir), []);
 });

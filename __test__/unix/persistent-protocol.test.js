@@ -39,9 +39,14 @@ test('unknown frames, messages and fields are ignored, and an unknown call is re
   client.socket.write(frame(200, 'of the future'));
   client.send({ type: 'future', with: [1] });
   client.send({ ...ATTACH, future: true });
-  client.send({ type: 'request', id: 7, call: { name: 'future', with: 1 } });
-  const { id, error } = await client.next('reply');
-  assert.deepEqual([id, error.code], [7, 'ERR_PTY_UNSUPPORTED']);
+  for (const call of [
+    { name: 'future', with: 1 },
+    { name: 'signal', signal: 0, target: 'future' },
+  ]) {
+    client.send({ type: 'request', id: 7, call });
+    const { id, error } = await client.next('reply');
+    assert.deepEqual([id, error.code], [7, 'ERR_PTY_UNSUPPORTED']);
+  }
 });
 
 test('the holder itself keeps a read-only client from acting, and drops half of a write', async (t) => {

@@ -8,12 +8,8 @@ const { isWindows } = require('../options/check');
 
 const NAME = isWindows ? 'ferropty-holder.exe' : 'ferropty-holder';
 
-/**
- * @param {string | undefined} given
- * @returns {import('../addon/types').HolderArgument}
- */
-function holderProgram(given) {
-  if (given) return { path: given, isShipped: false };
+/** @returns {import('../addon/types').HolderArgument} */
+function shippedHolder() {
   const [onDisk, packed] = [addonFolder, packedFolder].map((folder) => path.join(folder, NAME));
   // Only Electron's `fs` can read inside an asar archive.
   if (packed !== onDisk && !existsSync(onDisk) && existsSync(packed))
@@ -21,4 +17,4 @@ function holderProgram(given) {
   return { path: onDisk, isShipped: true };
 }
 
-module.exports = { holderProgram };
+module.exports = { shippedHolder };

@@ -7,14 +7,15 @@ const { callAddon } = require('../errors/pty-error');
 const { checkName, describeAttach, describeHeldSpawn, describePlaces } = require('../options/persistent');
 const { describeTermination } = require('../options/terminate');
 const { toPtyExitEvent } = require('../terminal/exit-event');
-const { holderProgram } = require('./holder-program');
+const { shippedHolder } = require('./holder-program');
 const { PersistentPty } = require('./persistent-pty');
 
 /** @import * as api from '../../index' */
 
 class PersistentTerminals {
   #native;
-  #holderPath;
+  /** @type {import('../addon/types').HolderArgument | undefined} The app's choice, or the package's once it has run. */
+  #holder;
 
   /**
    * @param {string} name
@@ -24,7 +25,7 @@ class PersistentTerminals {
     checkName('name', name);
     const { dir, holderPath } = describePlaces(options);
     this.#native = callAddon(() => addon.terminals(name, dir));
-    this.#holderPath = holderPath;
+    if (holderPath) this.#holder = { path: holderPath, isShipped: false };
     // Reactive state stores leave sealed objects alone. A proxy would break the private fields.
     Object.seal(this);
   }
@@ -39,10 +40,12 @@ class PersistentTerminals {
     checkName('id', id);
     const { command, hold, settings } = describeHeldSpawn(file, args, options);
     const { onResize } = options || {};
-    const holder = holderProgram(this.#holderPath);
+    const holder = this.#holder ?? shippedHolder();
     const opened = await runJob((doorbell, job) =>
       this.#native.spawn(doorbell, job, id, command, { ...hold, holder }),
     );
+    // The addon has its copy now.
+    this.#holder = { ...holder, content: undefined };
     return new PersistentPty(id, opened, settings, { isReadOnly: hold.attach.isReadOnly, onResize });
   }
 

@@ -6,7 +6,9 @@ use std::fs;
 use bytes::BytesMut;
 use ferropty_core::process::{Exit, Port, ProcessInfo};
 use ferropty_core::terminal::Modes;
-use ferropty_holder::protocol::{Decoder, Frame, KeyModes, MAX_FROM_CLIENT, ToClient, ToHolder};
+use ferropty_holder::protocol::{
+    Call, Decoder, Frame, KeyModes, MAX_FROM_CLIENT, ToClient, ToHolder,
+};
 use ferropty_holder::store::{Claim, Folder, Stored};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -44,6 +46,10 @@ fn assert_read_and_written<T: Serialize + DeserializeOwned>(samples: &str) {
 fn messages_keep_their_form() {
     assert_read_and_written::<ToHolder>(TO_HOLDER);
     assert_read_and_written::<ToClient>(TO_CLIENT);
+    for sample in TO_HOLDER.lines() {
+        let message = serde_json::from_str(sample).unwrap();
+        assert!(!matches!(message, ToHolder::Request { call: Call::Unknown(_), .. }), "{sample}");
+    }
 }
 
 #[test]

@@ -8,8 +8,8 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use super::Terminals;
 use super::find::{Found, find};
+use super::{Terminals, is_shortage};
 use crate::protocol::Summary;
 use crate::store::{Slot, Stored};
 
@@ -51,7 +51,16 @@ impl Terminals {
     }
 }
 
+/// Files that cannot be used make their own terminal lost, and spoil no other.
 pub async fn describe(slot: Slot) -> Result<Option<Listed>> {
+    let unusable =
+        Listed { terminal: Summary { id: slot.key(), ..Summary::default() }, state: State::Lost };
+    try_to_describe(slot)
+        .await
+        .or_else(|error| if is_shortage(&error) { Err(error) } else { Ok(Some(unusable)) })
+}
+
+async fn try_to_describe(slot: Slot) -> Result<Option<Listed>> {
     let alive = |terminal: Summary| {
         let state = if terminal.exit.is_some() { State::Exited } else { State::Running };
         Listed { terminal, state }

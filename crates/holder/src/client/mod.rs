@@ -11,6 +11,8 @@ mod start;
 mod terminal;
 
 use std::path::{self, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ferropty_core::{During, Error, Result, reactor};
@@ -33,11 +35,16 @@ const TIME_TO_KILL: Duration = Duration::from_secs(20);
 /// How long `remove` waits for the holder itself to go. Another client that is slow can keep it.
 const TIME_TO_GO: Duration = Duration::from_millis(100);
 
+/// A holder hangs up as it ends, and on the oldest of many new connections.
+const MAX_HANG_UPS: usize = 100;
+
 /// The terminals of one name. Making it touches no file. Its futures must run on the I/O thread.
 #[derive(Clone)]
 pub struct Terminals {
     folder: Folder,
     host: HostFacts,
+    /// Whether a spawn has cleared out the records that are too old.
+    has_tidied: Arc<AtomicBool>,
 }
 
 impl Terminals {
@@ -48,7 +55,11 @@ impl Terminals {
         let dir =
             dir.or_else(|| Some(sys::state_folder()?.join("ferropty"))).ok_or_else(no_home)?;
         let dir = path::absolute(dir).during("getcwd")?;
-        Ok(Self { folder: Folder::new(&dir, name), host: HostFacts::read() })
+        Ok(Self {
+            folder: Folder::new(&dir, name),
+            host: HostFacts::read(),
+            has_tidied: Arc::default(),
+        })
     }
 
     pub async fn attach(self, id: String, options: ClientOptions) -> Result<Opened> {
@@ -106,7 +117,7 @@ impl Terminals {
 
 async fn remove(slot: &Slot, ending: Ending) -> Result<bool> {
     let mut was_there = false;
-    loop {
+    for _ in 0..MAX_HANG_UPS {
         match find(slot, Instant::now() + PATIENCE).await? {
             Found::Holder(holder) => {
                 if ask_to_remove(*holder, ending).await? {
@@ -123,6 +134,7 @@ async fn remove(slot: &Slot, ending: Ending) -> Result<bool> {
             }
         }
     }
+    Err(timed_out())
 }
 
 /// Returns false if the holder hung up instead.
@@ -140,6 +152,11 @@ async fn ask_to_remove(Greeted { mut incoming, .. }: Greeted, ending: Ending) ->
     answer?;
     let _ = timeout(TIME_TO_GO, incoming.expect(|_: ToClient| None::<()>)).await;
     Ok(true)
+}
+
+/// Such an error says nothing about the file or the program that was tried.
+fn is_shortage(error: &Error) -> bool {
+    matches!(&*error.code, "EAGAIN" | "EMFILE" | "ENFILE" | "ENOMEM")
 }
 
 fn not_found(id: &str, what: &str) -> Error {

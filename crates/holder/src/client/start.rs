@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use ferropty_core::process::Command;
@@ -12,7 +13,7 @@ use tokio::time::{Instant, timeout};
 
 use super::find::{Found, find};
 use super::open::{self, ClientOptions, Opened};
-use super::{PATIENCE, Terminals, ask_to_remove, timed_out};
+use super::{PATIENCE, Terminals, ask_to_remove, is_shortage, timed_out};
 use crate::protocol::{
     Ending, Incoming, Launch, MAX_FROM_HOLDER, ToClient, ToHolder, milliseconds,
 };
@@ -55,8 +56,14 @@ impl Terminals {
         command.check_size()?;
         screen::check_size(options.spec.size)?;
         let SpawnOptions { holder, spec, settings, meta, expire_after, client } = options;
-        let folder = self.folder.clone();
-        let prepare = move || folder.create().map(|()| with_copy_of_console(&folder, spec));
+        let (folder, has_tidied) = (self.folder.clone(), self.has_tidied.swap(true, Relaxed));
+        let prepare = move || {
+            folder.create()?;
+            if !has_tidied {
+                folder.forget_expired();
+            }
+            Ok(with_copy_of_console(&folder, spec))
+        };
         let spec = reactor::blocking(prepare).await?;
         let [foreground, background] = [settings.foreground, settings.background]
             .map(|Rgb(red, green, blue)| [red, green, blue]);
@@ -130,8 +137,7 @@ impl Terminals {
                     Err(error) => error.prefixed(&format!("{}:", path.display())),
                 },
             };
-            // No other place would do better.
-            if matches!(&*failure.code, "EAGAIN" | "EMFILE" | "ENFILE" | "ENOMEM") {
+            if is_shortage(&failure) {
                 return Err(failure);
             }
             failures.push(failure.message);

@@ -8,14 +8,14 @@ use ferropty_core::terminal::screen::{self, InputModes, Screen};
 use ferropty_core::terminal::{ModeChanges, Modes, Replica, Size, Target, ViewOptions};
 use ferropty_core::{Error, Lock, Result, check_signal, reactor};
 use serde::de::DeserializeOwned;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::PATIENCE;
 use super::find::{Found, find};
 use super::input::Write;
 use super::link::{BLOCKING_PATIENCE, Link};
 use super::receiver::Receiver;
-use crate::protocol::{Call, Ending, KeyModes, Summary, milliseconds};
+use crate::protocol::{Call, Ending, KeyModes, Summary, milliseconds, survivor_check_intervals};
 use crate::store::{Slot, Stored};
 
 pub enum Source {
@@ -183,7 +183,7 @@ impl RemoteTerminal {
                 match self.summary.scope {
                     Scope::Session => link.close_when_answered(),
                     Scope::Tree => {
-                        drop(reactor::spawn_job(close_if_all_are_gone(Arc::clone(link)), drop))
+                        drop(reactor::spawn_job(close_when_all_are_gone(Arc::clone(link)), drop))
                     }
                 }
             }
@@ -247,10 +247,14 @@ impl Drop for RemoteTerminal {
 }
 
 /// What is left of a tree is reached through its holder, which stays for as long as the link does.
-async fn close_if_all_are_gone(link: Arc<Link>) -> Result<()> {
-    if link.ask::<Vec<ProcessInfo>>(Call::Processes).await?.is_empty() {
-        link.close_when_answered();
+async fn close_when_all_are_gone(link: Arc<Link>) -> Result<()> {
+    for interval in survivor_check_intervals() {
+        if link.ask::<Vec<ProcessInfo>>(Call::Processes).await.is_ok_and(|all| all.is_empty()) {
+            break;
+        }
+        sleep(interval).await;
     }
+    link.close_when_answered();
     Ok(())
 }
 

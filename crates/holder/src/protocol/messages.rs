@@ -97,8 +97,9 @@ pub enum Call {
     Terminate(Ending),
     /// The app is being told of the exit, so the terminal can be forgotten.
     ExitSeen,
-    #[serde(other)]
-    Unknown,
+    /// A newer client's, or one with a newer value in it.
+    #[serde(untagged)]
+    Unknown(Value),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

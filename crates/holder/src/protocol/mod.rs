@@ -7,6 +7,9 @@ mod connection;
 mod frame;
 mod messages;
 
+use std::iter;
+use std::time::Duration;
+
 pub(crate) use self::connection::{Connection, Incoming};
 pub use self::frame::{Decoder, Frame, MAX_FROM_CLIENT, MAX_FROM_HOLDER, MAX_LAUNCH};
 pub use self::messages::{
@@ -19,3 +22,9 @@ pub const VERSION: u32 = 1;
 pub const OUTPUT_WINDOW: usize = 256 * 1024;
 /// The most that one client may have on its way to the child.
 pub const MAX_PENDING_INPUT: usize = 256 * 1024 * 1024;
+
+/// When to look whether a tree still has members. They are not our children, so their exits wake nobody.
+pub(crate) fn survivor_check_intervals() -> impl Iterator<Item = Duration> {
+    let (first, longest) = (Duration::from_millis(250), Duration::from_secs(60));
+    iter::successors(Some(first), move |&last| Some(longest.min(last * 2)))
+}

@@ -59,7 +59,7 @@ pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call, unfinished_write
         Call::PendingInput => caller.reply(Ok(terminal.pending_input() + unfinished_write.len())),
         Call::Processes => caller.reply_later(holder, terminal.processes()),
         Call::Ports => caller.reply_later(holder, terminal.ports()),
-        Call::Unknown => caller.refuse(
+        Call::Unknown(_) => caller.refuse(
             "ERR_PTY_UNSUPPORTED",
             "This terminal was started by an older ferropty, which cannot do that.",
         ),

@@ -11,14 +11,12 @@ use tokio::time::{sleep, timeout};
 
 use super::ASKED_TO_STOP;
 use super::holder::{Holder, Status, news_of};
-use crate::protocol::Ending;
+use crate::protocol::{Ending, survivor_check_intervals};
 
 /// As `terminate` does by default.
 const HANG_UP: Ending = Ending { signal: SIGHUP, grace_ms: 2000 };
 /// How long clients get to take the exit, once the holder has been told to go.
 const LAST_CALL: Duration = Duration::from_secs(1);
-/// They are not our children, so their exits wake nobody.
-const SURVIVOR_CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 pub async fn live(holder: &Arc<Holder>, watcher: Subscriber) {
     let mut is_stopping = false;
@@ -40,7 +38,7 @@ pub async fn live(holder: &Arc<Holder>, watcher: Subscriber) {
     let last_call = async {
         if !is_stopping {
             tokio::select! {
-                () = ASKED_TO_STOP.notified() => {}
+                () = ASKED_TO_STOP.notified() => drop(holder.terminate(HANG_UP).await),
                 () = holder.until(|status| status.is_removed) => {}
             }
         }
@@ -82,13 +80,12 @@ async fn expiry(holder: &Holder) {
 async fn see_clients_off(holder: &Holder) {
     let is_unattended =
         |status: &Status| status.has_let_go || status.writable_clients + status.tasks == 0;
-    loop {
+    for interval in survivor_check_intervals() {
         holder.until(is_unattended).await;
         // What is left of a tree can be ended only through us.
         let is_needed = !holder.status.borrow().has_let_go && holder.has_survivors().await;
         if is_needed {
-            let _ = timeout(SURVIVOR_CHECK_INTERVAL, holder.until(|status| !is_unattended(status)))
-                .await;
+            let _ = timeout(interval, holder.until(|status| !is_unattended(status))).await;
         } else if is_unattended(&holder.status.borrow()) {
             break;
         }

@@ -127,7 +127,7 @@ impl Slot {
         self.0.with_extension("screen")
     }
 
-    fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 

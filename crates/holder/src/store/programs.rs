@@ -33,7 +33,7 @@ impl Folder {
     /// Copies `program`, with its `companions` from the same folder, unless that was done before.
     pub(crate) fn copy_of(&self, program: &Program, companions: &[&str]) -> Result<PathBuf> {
         let name = program.path.file_name().unwrap_or_default();
-        let programs = self.0.join("programs");
+        let programs = self.0.join("programs").join(name);
         // Held throughout, so that many spawns at once make one copy.
         let mut keys = KEYS.lock();
         let known = keys.get(&program.path).map(|key| programs.join(key).join(name));
@@ -53,6 +53,8 @@ impl Folder {
             )?;
         }
         place(&copy, &content)?;
+        // Making and deleting a file renews the folder's time, which is what `clear_out` goes by.
+        let _ = tempfile::NamedTempFile::new_in(programs.join(&key));
         keys.insert(program.path.clone(), key);
         Ok(copy)
     }

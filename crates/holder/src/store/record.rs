@@ -1,6 +1,6 @@
 //! A terminal's record and last screen, which outlive its holder.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::ErrorKind::{NotFound, PermissionDenied};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -10,7 +10,7 @@ use ferropty_core::Result;
 use ferropty_core::process::memory;
 use serde::{Deserialize, Serialize};
 
-use super::{About, Claim, Slot};
+use super::{About, Claim, Folder, Slot};
 use crate::protocol::Summary;
 use crate::sys;
 
@@ -35,6 +35,20 @@ pub enum Stored {
     Exited(Record),
     /// Of a damaged record, only the id is known.
     Lost(Summary),
+}
+
+impl Folder {
+    pub(crate) fn forget_expired(&self) {
+        for slot in self.slots().into_iter().flatten() {
+            if fs::metadata(slot.record()).is_ok_and(|record| has_expired(&record)) {
+                let _ = Claim::try_take(&slot).map(|claim| claim.map(|claim| claim.read()));
+            }
+        }
+    }
+}
+
+fn has_expired(record: &Metadata) -> bool {
+    record.modified().ok().and_then(|time| time.elapsed().ok()) > Some(KEPT_FOR)
 }
 
 impl Slot {
@@ -68,8 +82,7 @@ impl Claim {
             Err(error) if error.kind() == NotFound => return Ok(Stored::Nothing),
             metadata => metadata.about("stat", &path)?,
         };
-        let age = metadata.modified().ok().and_then(|time| time.elapsed().ok());
-        if age > Some(KEPT_FOR) && self.forget().is_ok() {
+        if has_expired(&metadata) && self.forget().is_ok() {
             return Ok(Stored::Nothing);
         }
         Ok(match self.slot.parse_record()? {

@@ -1,6 +1,6 @@
 //! Unix sockets between processes of one user.
 
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -50,7 +50,10 @@ fn shortened(path: &Path) -> io::Result<(PathBuf, Option<TempDir>)> {
     else {
         return Ok((path.to_owned(), None));
     };
-    let private = tempfile::Builder::new().prefix("ferropty-").tempdir_in("/tmp")?;
+    let private = tempfile::Builder::new()
+        .prefix("ferropty-")
+        .permissions(fs::Permissions::from_mode(0o700))
+        .tempdir_in("/tmp")?;
     let link = private.path().join("link");
     symlink(folder, &link)?;
     Ok((link.join(name), Some(private)))
