@@ -14,6 +14,7 @@ mod observer;
 mod stream;
 mod style;
 mod terminal;
+mod transcript;
 mod unicode;
 
 pub use input::{InputModes, Paste, UnknownKey, encode_key};
@@ -23,6 +24,7 @@ use stream::Stream;
 pub use style::{Color, Rgb};
 use terminal::Terminal;
 pub use terminal::{CellInfo, Cursor};
+pub use transcript::Transcript;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {

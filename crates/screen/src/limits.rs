@@ -33,6 +33,9 @@ pub const MAX_POOL_BYTES: usize = 2 * MIB;
 /// For the links of one row in history or in a snapshot. Text beyond it loses its link.
 pub const MAX_ROW_LINK_BYTES: usize = 16 * KIB;
 
+/// Of the blank lines and spaces that a transcript holds back in case they are its end.
+pub const MAX_WITHHELD_BYTES: usize = 64 * KIB;
+
 /// A push beyond either depth drops the oldest entry.
 pub const MAX_TITLE_STACK: usize = 10;
 pub const MAX_KEYBOARD_STACK: usize = 16;

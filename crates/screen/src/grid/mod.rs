@@ -18,7 +18,7 @@ use encode::EncodedRow;
 use history::History;
 pub use pool::{Pool, Pools};
 pub use row::Row;
-pub use tabs::Tabs;
+pub use tabs::{TAB_INTERVAL, Tabs};
 
 use crate::style::Ink;
 
@@ -72,6 +72,16 @@ impl Grid {
     pub fn close(&mut self) {
         let fresh = Self::new(self.cols, self.height, self.scrollback);
         *self = Self { saved_x: self.saved_x, saved_line: self.saved_line, ..fresh };
+    }
+
+    /// Adds columns and rows, and leaves the text where it is.
+    pub fn grow(&mut self, cols: usize, height: usize) {
+        (self.cols, self.height) = (self.cols.max(cols), self.height.max(height));
+        (self.top, self.bottom) = (0, self.height - 1);
+        self.tabs.resize(self.cols);
+        if !self.rows.is_empty() {
+            self.open(Ink::DEFAULT);
+        }
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {

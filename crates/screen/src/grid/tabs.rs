@@ -2,7 +2,7 @@
 
 use crate::limits::MAX_COLS;
 
-const INTERVAL: usize = 8;
+pub const TAB_INTERVAL: usize = 8;
 
 /// A bit for each column. Stops beyond the width are kept, and return when the screen widens.
 #[derive(Clone, PartialEq, Eq)]
@@ -41,6 +41,6 @@ impl Tabs {
     }
 
     fn set_regular(&mut self, from: usize, cols: usize) {
-        (from..cols).step_by(INTERVAL).for_each(|x| self.set(x, true));
+        (from..cols).step_by(TAB_INTERVAL).for_each(|x| self.set(x, true));
     }
 }

@@ -41,6 +41,7 @@ impl Terminal {
     #[inline]
     pub(super) fn step_down(&mut self) -> bool {
         if self.grid.y == self.grid.bottom {
+            self.record_top_row();
             self.grid.scroll(self.pen.background(), &self.pools);
             return false;
         }

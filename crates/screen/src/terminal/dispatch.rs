@@ -17,6 +17,7 @@ impl Terminal {
             b'\r' => self.grid.x = 0,
             b'\n' | 0x0b | 0x0c => self.line_feed(),
             0x08 => self.backspace(),
+            b'\t' if self.recording.is_some() => self.record_tab(),
             b'\t' => self.tab_forward(1),
             0x0e => self.charsets.shift(1),
             0x0f => self.charsets.shift(0),

@@ -11,6 +11,7 @@ mod edit;
 mod modes;
 mod print;
 mod read;
+mod recording;
 mod snapshot;
 mod strings;
 
@@ -20,6 +21,7 @@ use charsets::Charsets;
 use colors::Colors;
 use modes::{KeyboardStack, Modes};
 pub use read::{CellInfo, Cursor};
+use recording::Recording;
 use strings::Labels;
 
 use crate::Settings;
@@ -45,6 +47,8 @@ pub struct Terminal {
     modes: Modes,
     colors: Colors,
     labels: Labels,
+    /// Only a transcript has one.
+    recording: Option<Box<Recording>>,
 }
 
 /// What each screen has besides its grid.
@@ -74,6 +78,7 @@ impl Terminal {
             modes: Modes::default(),
             colors: Colors::new(settings.foreground, settings.background),
             labels: Labels::default(),
+            recording: None,
         }
     }
 
@@ -95,8 +100,8 @@ impl Terminal {
     fn reset(&mut self) {
         let settings = Settings { scrollback: self.scrollback, ..Settings::default() };
         let old = mem::replace(self, Self::new(self.grid.cols, self.grid.height, settings));
-        (self.colors, self.labels, self.cells_rewritten) =
-            (old.colors, old.labels, old.cells_rewritten);
+        (self.colors, self.labels, self.cells_rewritten, self.recording) =
+            (old.colors, old.labels, old.cells_rewritten, old.recording);
         self.labels.pushed_titles.clear();
     }
 

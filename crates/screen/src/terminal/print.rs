@@ -70,7 +70,7 @@ impl Terminal {
     }
 
     #[inline(always)]
-    fn put(&mut self, cell: Cell, width: usize) {
+    pub(super) fn put(&mut self, cell: Cell, width: usize) {
         if (self.grid.x + width > self.grid.cols || self.modes.has(Mode::Insert))
             && !self.make_room(width)
         {

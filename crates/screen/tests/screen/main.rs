@@ -11,6 +11,7 @@ mod recorder;
 mod resizing;
 mod snapshots;
 mod stream;
+mod transcript;
 
 use ferropty_screen::{Screen, Settings};
 use recorder::Recorder;
