@@ -2,6 +2,7 @@
 
 mod buffer_pool;
 mod error;
+mod keep;
 mod lock;
 pub mod process;
 pub mod reactor;
@@ -14,6 +15,7 @@ mod testing;
 mod text;
 
 pub use self::error::{Error, Result};
+pub use self::keep::{Keep, KeepBuffer, Kept};
 pub use self::lock::Lock;
 pub use self::sys::{InterruptWatch, set_helper_folder};
 pub use self::text::Chunk;
