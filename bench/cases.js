@@ -18,6 +18,7 @@ const FIGURES = {
   wakeUps: 'wake-ups/s',
   time: 'ms',
   snapshot: 'snapshot, ms',
+  overTyping: 'ms more than typing it',
   load: 'require, ms',
   firstLaunch: 'with first launch, ms',
 };
@@ -87,6 +88,7 @@ const CASES = {
   'idle-tenth': define('50 idle terminals', 'idle', { count: 50 }, ['threads', 'memory']),
   run: define("run('true'), 1 GiB host", 'run', { gigabytes: 1 }, ['time'], ['ferropty', 'execFile']),
   load: define('Load', 'load', {}, ['load', 'firstLaunch']),
+  exec: define("exec('true') in bash", 'shellCommand', { rounds: 500 }, ['time', 'overTyping'], ['ferropty']),
   'screen-log': screenFlood('a log', { unit: 'asciiRows', megabytes: 40 }),
   'screen-mixed': screenFlood('mixed scripts', { unit: 'mixedRows', megabytes: 30 }),
   'screen-frames': screenFlood('full-screen repaints', { unit: 'frames', megabytes: 30 }),

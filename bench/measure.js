@@ -11,6 +11,7 @@ const { promisify } = require('node:util');
 const { CASES } = require('./cases');
 const { BUILD_LOG, prepareFlood } = require('./floods');
 const screens = require('./screens');
+const { shellCommand } = require('./shell');
 const { quantile } = require('./statistics');
 
 /** @typedef {typeof import('..')} Package */
@@ -202,6 +203,8 @@ const KINDS = {
     const times = await samples(5, () => timed(() => assert.ok(kept[0].snapshot().length > 700_000)));
     return { memory, snapshot: quantile(times, 0.5) };
   },
+
+  shellCommand,
 
   async load(pty) {
     const time = await timed(() => pty.spawn('sleep', ['60'], {}));

@@ -69,6 +69,7 @@ pub struct SpawnArgument {
     pub ack_window: Option<AckWindowArgument>,
     pub max_pending_input: f64,
     pub screen: Option<ScreenArgument>,
+    pub shell_integration: bool,
 }
 
 /// The casts saturate, which is how `Infinity` comes to mean no limit.
@@ -82,6 +83,7 @@ impl From<SpawnArgument> for Options {
             spec: argument.spec.into(),
             max_pending_input: argument.max_pending_input as usize,
             screen: argument.screen.map(Into::into),
+            shell_integration: argument.shell_integration,
             delivery: Delivery {
                 is_text: argument.is_text,
                 backlog: Some(Backlog { bytes: argument.backlog_bytes as usize, overflow }),

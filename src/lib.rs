@@ -20,6 +20,7 @@ mod run;
 mod run_output;
 mod screen;
 mod screen_values;
+mod shell;
 mod subscriber;
 mod terminal;
 mod text;

@@ -84,6 +84,11 @@ impl SubscriberObject {
     }
 
     #[napi(catch_unwind)]
+    pub fn unread_shell_events(&self) -> f64 {
+        self.subscriber.unread_shell_events() as f64
+    }
+
+    #[napi(catch_unwind)]
     pub fn leave(&self) {
         self.subscriber.leave();
     }

@@ -17,6 +17,7 @@ use crate::input;
 use crate::job::Job;
 use crate::process_values::{PortValue, ProcessValue};
 use crate::screen::ScreenObject;
+use crate::shell::ShellObject;
 use crate::subscriber::SubscriberObject;
 use crate::values::{ModesValue, OrThrow};
 
@@ -118,6 +119,11 @@ impl TerminalObject {
     #[napi(catch_unwind)]
     pub fn screen(&self) -> Option<ScreenObject> {
         self.terminal.screen().map(ScreenObject::from)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn shell(&self) -> Option<ShellObject> {
+        self.terminal.shell().map(ShellObject::from)
     }
 
     #[napi(catch_unwind, ts_args_type = "bytes: Uint8Array")]

@@ -9,6 +9,7 @@ use napi::{Env, JsValue, Status};
 use napi_derive::napi;
 
 use crate::screen_values::ScreenEventValue;
+use crate::shell::CommandEventValue;
 
 pub struct ChunkValue(pub Chunk);
 
@@ -41,6 +42,9 @@ pub enum News {
         event: ScreenEventValue,
     },
     ScreenChanged,
+    Shell {
+        command: Option<CommandEventValue>,
+    },
     Resize {
         cols: u16,
         rows: u16,
@@ -58,6 +62,7 @@ impl From<Event> for News {
             Event::Resize(size) => Self::Resize { cols: size.cols, rows: size.rows },
             Event::Screen(event) => Self::Screen { event: event.into() },
             Event::ScreenChanged => Self::ScreenChanged,
+            Event::Shell(event) => Self::Shell { command: event.command.map(Into::into) },
             Event::Exit(exit) => Self::Exit { exit: exit.into() },
         }
     }

@@ -20,6 +20,7 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
   const encoding = outputEncoding(options);
   const { backlog = {}, maxPendingInput = 256 * MiB } = options;
   const { bytes = 4 * MiB, overflow = 'drop-oldest' } = check.type('backlog', backlog, 'object');
+  const { shellIntegration = false } = options;
   /** @type {import('../addon/types').SpawnArgument} */
   const terminal = {
     spec: describeTerminal(options, encoding === 'utf8'),
@@ -28,13 +29,15 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
     overflow: check.oneOf('backlog.overflow', overflow, ['drop-oldest', 'block']),
     ackWindow: check.ackWindow(options.ackWindow),
     screen: options.screen ? require('./screen').describeScreen(options.screen) : undefined,
+    shellIntegration: check.type('shellIntegration', shellIntegration, 'boolean'),
     maxPendingInput: check.amount('maxPendingInput', maxPendingInput),
   };
   const settings = {
     fallbackTitle: check.isWindows ? name : file,
     encoding,
     hasAckWindow: terminal.ackWindow !== undefined,
-    hasScreen: terminal.screen !== undefined,
+    hasScreen: terminal.screen !== undefined || shellIntegration,
+    hasShell: shellIntegration,
     handleFlowControl: Boolean(options.handleFlowControl),
     flowControlPause: options.flowControlPause || '\x13',
     flowControlResume: options.flowControlResume || '\x11',

@@ -28,6 +28,8 @@ class TerminalEvents {
   isClosed = false;
   /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' | 'exit' }>) => void) | undefined} */
   onScreenNews;
+  /** @type {((news: Extract<News, { type: 'shell' | 'exit' }>) => void) | undefined} */
+  onShellNews;
 
   #id = dispatcher.newId();
   #context;
@@ -131,6 +133,14 @@ class TerminalEvents {
     for (let news; (news = this.subscriber.take());) this.#context.runInAsyncScope(this.receive, this, news);
   }
 
+  /** Delivers at once the shell's events so far, and the output before them, unless that is paused. */
+  flushShellEvents() {
+    for (let left = this.subscriber.unreadShellEvents(), news; left > 0 && (news = this.subscriber.take());) {
+      if (news.type === 'shell') left--;
+      this.#context.runInAsyncScope(this.receive, this, news);
+    }
+  }
+
   /** No listener is called any more, and the terminal waits for none. */
   leave() {
     dispatcher.unregister(this.#id);
@@ -153,7 +163,10 @@ class TerminalEvents {
       case 'screen':
       case 'screenChanged':
         return this.onScreenNews?.(news);
+      case 'shell':
+        return this.onShellNews?.(news);
       case 'exit':
+        this.onShellNews?.(news);
         this.onScreenNews?.(news);
         return this.#finish(news.exit);
       case 'jobDone':

@@ -33,6 +33,8 @@ class Pty extends SocketMembers {
     this._output = new TerminalEvents(spawned, settings);
     const screen = settings.hasScreen && spawned.terminal.screen();
     this._screen = screen ? new (require('../screen/screen').Screen)(screen, this._output) : undefined;
+    const shell = settings.hasShell && spawned.terminal.shell();
+    this._shell = shell ? new (require('../shell/shell').Shell)(shell, this._output) : undefined;
     this._pid = spawned.terminal.pid();
     this._file = settings.fallbackTitle;
     this._inputEncoding = settings.encoding ?? 'utf8';
@@ -91,6 +93,10 @@ class Pty extends SocketMembers {
 
   get screen() {
     return this._screen;
+  }
+
+  get shell() {
+    return this._shell;
   }
 
   get fd() {

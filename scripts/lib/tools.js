@@ -76,4 +76,4 @@ function fromApt(names) {
   exec('apt-get', ['install', '-qq', '-y', '--no-install-recommends', ...missing], { env });
 }
 
-module.exports = { cached, fromConda, fromNpm, fromPypi, fromApt };
+module.exports = { cache, cached, fromConda, fromNpm, fromPypi, fromApt };

@@ -19,11 +19,11 @@ mod unicode;
 
 pub use input::{InputModes, Paste, UnknownKey, encode_key};
 pub use limits::*;
-pub use observer::{Event, Observer, ProgressState};
+pub use observer::{Event, MARK_CODE, Mark, Observer, ProgressState};
 use stream::Stream;
 pub use style::{Color, Rgb};
 use terminal::Terminal;
-pub use terminal::{CellInfo, Cursor};
+pub use terminal::{CellInfo, Cursor, percent_decode};
 pub use transcript::Transcript;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,10 @@
 //! What a screen tells its owner while it is fed.
 
+use crate::terminal::Cursor;
+
+/// The number of the OSC that carries a `Mark`. No terminal gives it a meaning.
+pub const MARK_CODE: u32 = 6973;
+
 /// Receives the stream back, with the queries marked.
 ///
 /// The bytes of `output` and `query`, in order, are exactly the bytes fed, less a tail that may
@@ -17,6 +22,20 @@ pub trait Observer {
 
     /// May come before the `output` that caused it.
     fn event(&mut self, event: Event);
+
+    /// Follows the `output` that ends with the mark, and precedes all later output.
+    fn mark(&mut self, _mark: Mark<'_>) {}
+}
+
+/// A message in the output for the screen's owner, such as a shell's word that a command starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark<'a> {
+    pub payload: &'a str,
+    /// Where it ends in the bytes of this turn.
+    pub end: usize,
+    pub cursor: Cursor,
+    /// Columns and rows.
+    pub size: (u16, u16),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +68,7 @@ pub enum ProgressState {
 /// What a sequence did besides changing the screen.
 pub enum Effect {
     Event(Event),
+    Mark(String),
     Query { answer: String, stand_in: String },
 }
 

@@ -89,8 +89,13 @@ impl TerminalOutput {
                 Some(Event::Data(Chunk::Ascii(_) | Chunk::Utf16(_))) => {
                     unreachable!("a run subscribes to bytes")
                 }
-                Some(Event::Drain | Event::Resize(_) | Event::Screen(_) | Event::ScreenChanged) => {
-                }
+                Some(
+                    Event::Drain
+                    | Event::Resize(_)
+                    | Event::Screen(_)
+                    | Event::ScreenChanged
+                    | Event::Shell(_),
+                ) => {}
                 Some(Event::Exit(_)) => self.has_ended = true,
                 None => self.announced.notified().await,
             }

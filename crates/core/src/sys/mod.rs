@@ -24,6 +24,6 @@ pub use self::platform::{
     Census, Child, EXEC_SYSCALL, InterruptWatch, LINGER, MAX_TAIL_LENGTH, Master, PipeReader,
     PipeWriter, SIGHUP, SIGKILL, UNREAD_ROOM, check_signal, env_key, find_program, is_env_name,
     launch_on_pipes, launch_on_terminal, prepare_io_thread, raw, real_folder, same_path,
-    set_helper_folder,
+    set_helper_folder, shell,
 };
 pub use self::types::{Force, Modes, OnPipes, OnTerminal, Port, ProcessInfo, Size, TerminalSpec};

@@ -7,6 +7,7 @@ mod control;
 mod input;
 mod output;
 pub mod screen;
+pub mod shell;
 mod state;
 mod supervisor;
 pub mod unmanaged;
@@ -21,6 +22,7 @@ pub use self::output::{
     Subscriber, TimeSlices, ViewOptions,
 };
 use self::screen::{Emulator, InputModes, Screen, ScreenOptions};
+use self::shell::{Integration, Shell};
 use self::state::{Shared, State};
 use crate::error::Result;
 use crate::process::Command;
@@ -35,12 +37,20 @@ pub struct Options {
     /// For the first subscriber, which is there before the first byte.
     pub delivery: Delivery,
     pub screen: Option<ScreenOptions>,
+    /// It implies a screen.
+    pub shell_integration: bool,
 }
 
 impl Options {
-    fn launch(&self, command: &Command) -> Result<OnTerminal> {
-        self.screen.map_or(Ok(()), |_| screen::check_size(self.spec.size))?;
-        sys::launch_on_terminal(command, &self.spec, false)
+    fn screen(&self) -> Option<ScreenOptions> {
+        self.screen.or_else(|| self.shell_integration.then(ScreenOptions::default))
+    }
+
+    fn launch(&self, command: &Command) -> Result<(OnTerminal, Option<Integration>)> {
+        self.screen().map_or(Ok(()), |_| screen::check_size(self.spec.size))?;
+        let (shell, changed) = self.shell_integration.then(|| shell::prepare(command)).unzip();
+        let command = changed.as_ref().and_then(Option::as_ref).unwrap_or(command);
+        Ok((sys::launch_on_terminal(command, &self.spec, false)?, shell))
     }
 }
 
@@ -55,34 +65,47 @@ impl Terminal {
     /// Launches `command`. A program that cannot be started is reported through the exit event.
     pub fn spawn(command: &Command, options: &Options) -> Result<(Self, Subscriber)> {
         let _context = reactor::handle()?.enter();
-        Ok(Self::drive(options.launch(command)?, options))
+        let (launched, shell) = options.launch(command)?;
+        Ok(Self::drive_with(launched, shell, options))
     }
 
     /// Launches `command` on another thread, and fails if the program cannot be started.
     pub async fn spawn_async(command: Command, options: Options) -> Result<(Self, Subscriber)> {
         reactor::launching(move || {
             let _context = reactor::handle()?.enter();
-            Ok(Self::drive(options.launch(&command)?.running()?, &options))
+            let (launched, shell) = options.launch(&command)?;
+            Ok(Self::drive_with(launched.running()?, shell, &options))
         })
         .await
     }
 
     /// Takes charge of a launched child. Needs the reactor's context.
     pub(crate) fn drive(launched: OnTerminal, options: &Options) -> (Self, Subscriber) {
+        Self::drive_with(launched, None, options)
+    }
+
+    fn drive_with(
+        launched: OnTerminal,
+        shell: Option<Integration>,
+        options: &Options,
+    ) -> (Self, Subscriber) {
         let OnTerminal { child, master, failure, .. } = launched;
         let (pid, name) = (child.pid(), master.name());
         let master = Arc::new(master);
         let input = InputQueue::new(options.max_pending_input);
         let state = State::new(Arc::clone(&master), Arc::clone(&child), options.spec.size, input);
-        let emulator =
-            options.screen.map(|screen| Box::new(Emulator::new(options.spec.size, screen)));
+        let emulator = options
+            .screen()
+            .map(|screen| Box::new(Emulator::new(options.spec.size, screen, shell)));
         let terminal = Self { shared: Arc::new(Shared::new(state, emulator)), pid, name };
-        let subscriber = Subscriber::new(&terminal.shared, |subscriptions| match options.screen {
-            Some(_) => subscriptions.add_watcher(options.delivery),
-            None => subscriptions.add(options.delivery),
-        });
+        let subscriber =
+            Subscriber::new(&terminal.shared, |subscriptions| match options.screen() {
+                Some(_) => subscriptions.add_watcher(options.delivery),
+                None => subscriptions.add(options.delivery),
+            });
         let shared = Arc::clone(&terminal.shared);
         tokio::spawn(supervisor::supervise(shared, master, child, failure.map(Box::new)));
+        terminal.shell().into_iter().for_each(Shell::start_watching);
         (terminal, subscriber)
     }
 
@@ -93,6 +116,10 @@ impl Terminal {
 
     pub fn screen(&self) -> Option<Screen> {
         self.shared.emulator.as_ref().map(|_| Screen(Arc::clone(&self.shared)))
+    }
+
+    pub fn shell(&self) -> Option<Shell> {
+        Shell::of(&self.shared)
     }
 
     /// How the program wants keys and pastes. With no screen to tell, the defaults.

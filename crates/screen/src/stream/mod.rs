@@ -13,7 +13,7 @@ use parser::{ESC, Step};
 pub use parser::{Parser, Terminator};
 
 use crate::limits::{MAX_CELLS_PER_TURN, MAX_QUERY_BYTES};
-use crate::observer::{Effect, Event, Observer};
+use crate::observer::{Effect, Event, Mark, Observer};
 use crate::terminal::Terminal;
 use crate::unicode::{self, Decoded};
 
@@ -46,6 +46,8 @@ struct LooseEnd {
 /// The bytes being worked through.
 struct Pass<'a, O> {
     bytes: &'a [u8],
+    /// How many of them are from earlier turns.
+    were_held: usize,
     observer: &'a mut O,
     /// The observer has had everything before this.
     reported: usize,
@@ -60,6 +62,17 @@ impl<O: Observer> Pass<'_, O> {
             self.observer.output(&self.bytes[self.reported..end]);
             self.reported = end;
         }
+    }
+
+    fn report_mark(&mut self, payload: &str, terminal: &Terminal) {
+        self.report_output(self.at);
+        let (cols, rows) = terminal.size();
+        self.observer.mark(Mark {
+            payload,
+            end: self.at.saturating_sub(self.were_held),
+            cursor: terminal.cursor(),
+            size: (cols as u16, rows as u16),
+        });
     }
 
     #[inline(always)]
@@ -99,7 +112,8 @@ impl Stream {
             joined.extend_from_slice(bytes);
             &joined
         };
-        let mut pass = Pass { bytes, observer, reported: 0, start: 0, at: self.held_parsed };
+        let mut pass =
+            Pass { bytes, were_held, observer, reported: 0, start: 0, at: self.held_parsed };
         if self.parser.is_idle() || self.sequence(terminal, &mut pass) {
             self.ground(terminal, &mut pass);
         }
@@ -119,7 +133,14 @@ impl Stream {
 
     pub fn finish(&mut self, terminal: &mut Terminal, observer: &mut impl Observer) {
         let Self { parser, held, held_parsed, postponed, .. } = mem::replace(self, Self::new());
-        let mut pass = Pass { bytes: &held, observer, reported: 0, start: 0, at: held_parsed };
+        let mut pass = Pass {
+            bytes: &held,
+            were_held: held.len(),
+            observer,
+            reported: 0,
+            start: 0,
+            at: held_parsed,
+        };
         for control in postponed {
             pass.control(terminal, control);
         }
@@ -267,6 +288,7 @@ impl Stream {
                 return;
             }
             Some(Effect::Event(event)) => pass.observer.event(event),
+            Some(Effect::Mark(payload)) => pass.report_mark(&payload, terminal),
             _ => {}
         }
         terminal.forget_last_character();

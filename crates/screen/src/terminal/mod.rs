@@ -23,6 +23,7 @@ use modes::{KeyboardStack, Modes};
 pub use read::{CellInfo, Cursor};
 use recording::Recording;
 use strings::Labels;
+pub use strings::percent_decode;
 
 use crate::Settings;
 use crate::grid::{Grid, Pools};

@@ -5,7 +5,7 @@ use std::mem;
 use super::Terminal;
 use crate::emit::Emit;
 use crate::limits::{MAX_TEXT_BYTES, MAX_TITLE_STACK};
-use crate::observer::{Effect, Event, ProgressState};
+use crate::observer::{Effect, Event, MARK_CODE, ProgressState};
 use crate::stream::{Parser, Terminator};
 
 impl Terminal {
@@ -39,6 +39,7 @@ impl Terminal {
             10..=19 => return self.colors.special(code, payload, terminator),
             104 => self.colors.reset_palette(payload),
             110..=112 => self.colors.reset_special(code - 100),
+            MARK_CODE => return Some(Effect::Mark(payload.into())),
             _ if is_foreign_query(code, payload) => return Some(Effect::unanswered()),
             99 => return self.labels.add_to_notification(payload).map(Effect::Event),
             777 => {
@@ -177,7 +178,8 @@ impl Labels {
     }
 }
 
-fn percent_decode(text: &str) -> String {
+/// A `%` that starts no escape stays as it is.
+pub fn percent_decode(text: &str) -> String {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let mut decoded = Vec::new();
     let mut rest = text.as_bytes();

@@ -1,6 +1,6 @@
 //! An observer that keeps everything.
 
-use ferropty_screen::{Event, Observer};
+use ferropty_screen::{Event, Mark, Observer};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Recorder {
@@ -11,6 +11,8 @@ pub struct Recorder {
     pub queries: Vec<Vec<u8>>,
     pub answers: String,
     pub events: Vec<Event>,
+    /// Each with the length of the output before it, and its end in its turn.
+    pub marks: Vec<(String, usize, usize)>,
 }
 
 impl Observer for Recorder {
@@ -32,5 +34,9 @@ impl Observer for Recorder {
 
     fn event(&mut self, event: Event) {
         self.events.push(event);
+    }
+
+    fn mark(&mut self, mark: Mark<'_>) {
+        self.marks.push((mark.payload.into(), self.everything.len(), mark.end));
     }
 }

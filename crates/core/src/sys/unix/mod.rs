@@ -11,6 +11,7 @@ pub mod raw;
 mod readiness;
 mod scan;
 mod session;
+pub mod shell;
 mod stopped_output;
 #[cfg(test)]
 mod tests;

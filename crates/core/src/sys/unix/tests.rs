@@ -28,7 +28,13 @@ fn spawn(command: &Command) -> (Terminal, Consumer) {
 fn spawn_with(command: &Command, screen: Option<ScreenOptions>) -> (Terminal, Consumer) {
     let size = Size { cols: 80, rows: 24, ..Size::default() };
     let spec = TerminalSpec { size, ..TerminalSpec::default() };
-    let options = Options { spec, max_pending_input: usize::MAX, delivery: TEXT, screen };
+    let options = Options {
+        spec,
+        max_pending_input: usize::MAX,
+        delivery: TEXT,
+        screen,
+        ..Options::default()
+    };
     let (terminal, subscriber) = Terminal::spawn(command, &options).unwrap();
     (terminal, Consumer::new(subscriber))
 }

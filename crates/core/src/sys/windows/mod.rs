@@ -17,6 +17,7 @@ mod ports;
 mod process;
 mod program;
 pub mod raw;
+pub mod shell;
 mod strings;
 mod survivors;
 #[cfg(test)]

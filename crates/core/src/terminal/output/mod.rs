@@ -5,6 +5,7 @@ mod pacing;
 mod queue;
 pub mod reader;
 mod screen_watch;
+mod shell_news;
 mod subscriber;
 mod subscription;
 mod subscriptions;

@@ -22,12 +22,23 @@ pub struct OutputQueue {
     form: Form,
     /// The first bytes of a character whose rest has not come.
     unfinished: Vec<u8>,
+    /// How many chunks have left, which is what places are counted in.
+    chunks_gone: u64,
+    /// The newest chunk ends at a place, and takes no more.
+    is_sealed: bool,
 }
 
 impl OutputQueue {
     pub fn new(is_text: bool) -> Self {
         let form = if is_text { Form::Undecoded } else { Form::Bytes };
-        Self { chunks: VecDeque::new(), length: 0, form, unfinished: Vec::new() }
+        Self {
+            chunks: VecDeque::new(),
+            length: 0,
+            form,
+            unfinished: Vec::new(),
+            chunks_gone: 0,
+            is_sealed: false,
+        }
     }
 
     /// For output that is never a backlog. Its length does not change between the push and the take.
@@ -63,6 +74,17 @@ impl OutputQueue {
         }
     }
 
+    /// The place after all that was pushed. No chunk will reach across it.
+    pub fn seal(&mut self) -> u64 {
+        self.is_sealed = true;
+        self.chunks_gone + self.chunks.len() as u64
+    }
+
+    /// Whether all the output before a place has left.
+    pub fn has_reached(&self, place: u64) -> bool {
+        self.chunks_gone >= place
+    }
+
     /// Stops waiting for the rest of a character.
     pub fn finish(&mut self) {
         let unfinished = mem::take(&mut self.unfinished);
@@ -88,12 +110,14 @@ impl OutputQueue {
         if let Some(rest) = chunk.split_off(max_length.max(1)) {
             self.length += rest.len();
             self.chunks.push_front(rest);
+        } else {
+            self.chunks_gone += 1;
         }
         Some(chunk)
     }
 
     pub fn clear(&mut self) {
-        *self = Self { form: self.form, ..Self::new(false) };
+        *self = Self { form: self.form, chunks_gone: self.seal(), ..Self::new(false) };
     }
 
     /// Cuts a backlog down to its newest `keep` bytes, or a few less to start with a whole
@@ -110,6 +134,7 @@ impl OutputQueue {
             oldest.drain(..cut);
             if oldest.is_empty() {
                 self.chunks.pop_front().into_iter().for_each(Chunk::recycle);
+                self.chunks_gone += 1;
             }
             self.length -= cut;
         }
@@ -124,9 +149,10 @@ impl OutputQueue {
 
     /// `bytes` must fit in one chunk.
     fn append(&mut self, bytes: &[u8]) {
-        if bytes.is_empty() || self.append_to_newest(bytes) {
+        if bytes.is_empty() || (!self.is_sealed && self.append_to_newest(bytes)) {
             return;
         }
+        self.is_sealed = false;
         self.chunks.push_back(match self.form {
             Form::Bytes | Form::Undecoded => Chunk::Bytes(Vec::new()),
             Form::Decoded if bytes.is_ascii() => Chunk::Ascii(Vec::new()),

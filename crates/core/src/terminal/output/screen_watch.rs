@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::shell_news::ShellNews;
 use crate::terminal::screen::ScreenEvent;
 
 /// With this many events untaken, the child waits.
@@ -17,13 +18,14 @@ pub struct ScreenWatch {
     interest: ScreenInterest,
     pub events: VecDeque<ScreenEvent>,
     pub has_changed: bool,
+    pub shell: ShellNews,
 }
 
 impl ScreenWatch {
     /// It wants events from the start, so that none is lost before its listener is added.
     pub fn new() -> Self {
         let interest = ScreenInterest { wants_events: true, wants_changes: false };
-        Self { interest, events: VecDeque::new(), has_changed: false }
+        Self { interest, events: VecDeque::new(), has_changed: false, shell: ShellNews::default() }
     }
 
     pub fn set_interest(&mut self, interest: ScreenInterest) {
@@ -45,6 +47,6 @@ impl ScreenWatch {
     }
 
     pub fn is_full(&self) -> bool {
-        self.events.len() >= MAX_EVENTS
+        self.events.len().max(self.shell.count()) >= MAX_EVENTS
     }
 }

@@ -99,6 +99,11 @@ impl Subscriber {
         self.change(|own| own.watch().map(|watch| watch.set_interest(interest)));
     }
 
+    /// How many shell events wait to be taken.
+    pub fn unread_shell_events(&self) -> usize {
+        self.change(|own| own.watch().map_or(0, |watch| watch.shell.count()))
+    }
+
     /// Frees the queue, which thus no longer holds the child back. Every later call does nothing.
     pub fn leave(&self) {
         drop(

@@ -11,6 +11,7 @@ use super::view::{Lag, View};
 use crate::process::Exit;
 use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
+use crate::terminal::shell::ShellEvent;
 use crate::text::Chunk;
 
 /// Called, from any thread, when there is an event to take. Not called again until one is taken.
@@ -26,6 +27,8 @@ pub enum Event {
     Screen(ScreenEvent),
     /// Output or a resize has reached the screen, once or many times.
     ScreenChanged,
+    /// It has its place in the output, once the subscriber listens to that.
+    Shell(Box<ShellEvent>),
     /// It comes once, and after all output if the subscriber listens by then.
     Exit(Exit),
 }
@@ -79,6 +82,7 @@ pub enum Due {
     Drain,
     ScreenEvent,
     ScreenChange,
+    Shell,
     Snapshot,
     Resize,
     /// Only the screen can make it, so it cannot be taken here.
@@ -118,7 +122,13 @@ impl Subscription {
     }
 
     pub fn push_raw(&mut self, bytes: &[u8]) {
-        if !matches!(self.role, Role::View(_)) {
+        if let Role::Watcher(watch) = &mut self.role
+            && watch.shell.awaits_output()
+        {
+            watch.shell.push_output(bytes, &mut self.queue, self.flow.is_listening());
+            // Someone may be waiting for the event, so the output before it does not gather.
+            self.release();
+        } else if !matches!(self.role, Role::View(_)) {
             self.is_released &= self.queue.length() > 0;
             self.queue.push(bytes);
         }
@@ -165,6 +175,7 @@ impl Subscription {
         match &self.role {
             _ if self.is_owed_drain && is_input_empty => Some(Due::Drain),
             Role::Watcher(watch) if !watch.events.is_empty() => Some(Due::ScreenEvent),
+            Role::Watcher(watch) if watch.shell.is_due(&self.queue) => Some(Due::Shell),
             Role::Watcher(watch) if watch.has_changed && !(has_data && self.is_datas_turn) => {
                 Some(Due::ScreenChange)
             }
@@ -203,6 +214,7 @@ impl Subscription {
                 return Some(Event::Drain);
             }
             Due::ScreenEvent => return self.watch()?.events.pop_front().map(Event::Screen),
+            Due::Shell => return self.watch()?.shell.take().map(Event::Shell),
             Due::ScreenChange => {
                 (self.watch()?.has_changed, self.is_datas_turn) = (false, true);
                 return Some(Event::ScreenChanged);

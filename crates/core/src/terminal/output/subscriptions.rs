@@ -11,6 +11,7 @@ use super::view::{View, ViewOptions};
 use crate::process::Exit;
 use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
+use crate::terminal::shell::ShellEvent;
 
 /// Whom a change may have given something to take.
 #[derive(Clone, Copy)]
@@ -133,6 +134,15 @@ impl Subscriptions {
 
     pub fn push_screen_event(&mut self, event: &ScreenEvent) {
         self.all.iter_mut().filter_map(Subscription::watch).for_each(|watch| watch.push(event));
+    }
+
+    /// The event follows the first `after` bytes of the next `push`.
+    pub fn push_shell_event(&mut self, event: &ShellEvent, after: usize) {
+        for one in &mut self.all {
+            if let Role::Watcher(watch) = &mut one.role {
+                watch.shell.push(event, after, &mut one.queue, one.flow.is_listening());
+            }
+        }
     }
 
     /// Offers the output that has gathered, and tells watchers that the screen has changed.

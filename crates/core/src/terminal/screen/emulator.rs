@@ -4,6 +4,7 @@
 //! for the lock, which would stop every terminal, and gives way to anybody who wants it.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
@@ -13,6 +14,7 @@ use super::{Grid, ScreenOptions};
 use crate::error::{Error, Result};
 use crate::lock::Lock;
 use crate::sys::Size;
+use crate::terminal::shell::Integration;
 use crate::terminal::state::Shared;
 
 pub struct Emulator {
@@ -23,16 +25,22 @@ pub struct Emulator {
     has_reader_given_way: AtomicBool,
     last_output: Lock<Option<Instant>>,
     pub answers: bool,
+    pub shell: Option<Arc<Integration>>,
 }
 
 impl Emulator {
-    pub fn new(size: Size, ScreenOptions { settings, answers }: ScreenOptions) -> Self {
+    pub fn new(
+        size: Size,
+        ScreenOptions { settings, answers }: ScreenOptions,
+        shell: Option<Integration>,
+    ) -> Self {
         Self {
             grid: Lock::new(Some(Grid::new(size.cols, size.rows, settings))),
             users: AtomicUsize::new(0),
             has_reader_given_way: AtomicBool::new(false),
             last_output: Lock::default(),
             answers,
+            shell: shell.map(Arc::new),
         }
     }
 
@@ -69,14 +77,16 @@ impl Shared {
         attempt(&mut grid, |grid| grid.feed_for_a_turn(bytes, &mut Relay::new(self)))
             .unwrap_or_else(|| {
                 self.state.lock().subscriptions.push_to_views(bytes, None);
+                emulator.shell.iter().for_each(|shell| shell.lose_screen(self));
                 bytes.len()
             })
     }
 
     /// The output has ended, so the screen need hold nothing back from the views any more.
     pub fn finish_screen(&self) {
-        if self.emulator.is_some() {
+        if let Some(emulator) = &self.emulator {
             let _ = self.with_screen(|grid| grid.finish(&mut Relay::new(self)));
+            emulator.shell.iter().for_each(|shell| shell.finish(self));
         }
     }
 }

@@ -17,6 +17,7 @@ pub use ferropty_screen::{
 
 pub(super) use self::emulator::Emulator;
 use super::output::{Delivery, OutputQueue, Subscriber, ViewOptions};
+use super::shell::Shell;
 use super::state::Shared;
 use crate::error::{Error, Result};
 use crate::sys::Size;
@@ -27,6 +28,12 @@ pub struct ScreenOptions {
     pub settings: Settings,
     /// Whether it answers the queries that no view gets.
     pub answers: bool,
+}
+
+impl Default for ScreenOptions {
+    fn default() -> Self {
+        Self { settings: Settings::default(), answers: true }
+    }
 }
 
 /// It stays readable after the exit. If the emulator has panicked, every call is an error.
@@ -87,6 +94,7 @@ pub(super) fn resize(shared: &Arc<Shared>, grid: &mut Grid, size: Size) {
     if grid.size() == size_before {
         return;
     }
+    Shell::of(shared).iter().for_each(|shell| shell.follow_resize(size));
     let needs_snapshot = shared.state.lock().subscriptions.has_untouched_view();
     let snapshot = needs_snapshot.then(|| snapshot_for_view(grid).ok()).flatten();
     shared.update(|state| {

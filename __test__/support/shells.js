@@ -1,0 +1,74 @@
+'use strict';
+// The shells to test integration with, and a way to start one in a home of its own.
+
+const childProcess = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { cache } = require('../../scripts/lib/tools');
+const { spawn, scratch } = require('.');
+
+/** Where `scripts/install-shells.js` puts them. */
+const installed = (folder, name) => path.join(cache, folder, 'bin', name);
+
+const find = (...files) =>
+  childProcess
+    .spawnSync('sh', ['-c', 'for file; do command -v "$file" && break; done', 'sh', ...files], {
+      encoding: 'utf8',
+    })
+    .stdout.trim() || undefined;
+
+/** `FERROPTY_TEST_SHELLS` replaces these with a list of paths, separated by colons. */
+const SHELLS = process.env.FERROPTY_TEST_SHELLS?.split(':').map((file) => ({
+  name: file,
+  kind: path.basename(file),
+  file,
+})) ?? [
+  { name: 'bash', kind: 'bash', file: find('bash') },
+  { name: 'bash 4.4', kind: 'bash', file: find(installed('bash-4.4', 'bash')) },
+  { name: 'zsh', kind: 'zsh', file: find('zsh') },
+  { name: 'fish', kind: 'fish', file: find('fish') },
+  { name: 'fish 4', kind: 'fish', file: find(installed('shells', 'fish')) },
+  { name: 'PowerShell', kind: 'pwsh', file: find(installed('shells', 'pwsh'), 'pwsh') },
+];
+
+const STARSHIP = find(installed('shells', 'starship'), 'starship');
+
+const RC_FILES = {
+  bash: '.bashrc',
+  zsh: '.zshrc',
+  fish: '.config/fish/config.fish',
+  pwsh: '.config/powershell/Microsoft.PowerShell_profile.ps1',
+};
+
+/** Starts a shell with integration. `rc` is its usual start-up file, and `files` are others in its home. */
+function startShell({ kind, file }, { rc = '', files = {}, args = [], env, ...options } = {}) {
+  const home = scratch();
+  // Without this folder, fish starts a slow job that reads all manual pages.
+  for (const folder of ['.local/share', '.cache'])
+    fs.mkdirSync(path.join(home, folder, 'fish/generated_completions'), { recursive: true });
+  for (const [name, content] of Object.entries({ [RC_FILES[kind]]: `${rc}\n`, ...files })) {
+    fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
+    fs.writeFileSync(path.join(home, name), content);
+  }
+  const temporary = scratch();
+  const pty = spawn(file, args, {
+    shellIntegration: true,
+    name: 'xterm-256color',
+    cwd: home,
+    env: {
+      PATH: process.env.PATH,
+      HOME: home,
+      TMPDIR: temporary,
+      LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
+      POWERSHELL_TELEMETRY_OPTOUT: '1',
+      POWERSHELL_UPDATECHECK: 'Off',
+      ...env,
+    },
+    ...options,
+  });
+  const outputOf = async (command, options) => (await pty.shell.exec(command, options)).output;
+  const leftovers = () => fs.readdirSync(temporary).filter((name) => name.startsWith('ferropty'));
+  return { pty, shell: pty.shell, home, outputOf, leftovers };
+}
+
+module.exports = { SHELLS, STARSHIP, startShell };

@@ -1,0 +1,74 @@
+//! The plain data that a shell takes and gives.
+
+use std::time::Duration;
+
+use crate::error::Error;
+use crate::keep::Keep;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ShellState {
+    Starting,
+    Prompt,
+    Running,
+    /// Integration cannot work, or the shell has exited.
+    Unavailable,
+}
+
+/// The state or the directory has changed, or a command has started or ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ShellEvent {
+    pub state: ShellState,
+    pub cwd: Option<String>,
+    pub command: Option<CommandEvent>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CommandEvent {
+    Start {
+        command: String,
+        cwd: Option<String>,
+    },
+    /// `cwd` is the directory after the command.
+    End {
+        command: String,
+        cwd: Option<String>,
+        status: i32,
+        duration: Duration,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ExecRequest {
+    pub command: String,
+    /// From the call, so it includes the wait for a turn and a prompt.
+    pub timeout: Option<Duration>,
+    pub keep: Keep,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ExecOutcome {
+    pub ending: ExecEnding,
+    /// Plain text, up to the ending.
+    pub output: String,
+    /// Bytes that `keep` left out.
+    pub omitted: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ExecEnding {
+    Finished {
+        status: i32,
+        cwd: Option<String>,
+        duration: Duration,
+    },
+    TimedOut,
+    Aborted,
+    /// `ERR_PTY_EXITED`, `ERR_PTY_UNSUPPORTED`, a bad command or an error of the system.
+    Failed(Error),
+}
+
+impl From<ExecEnding> for ExecOutcome {
+    fn from(ending: ExecEnding) -> Self {
+        Self { ending, output: String::new(), omitted: 0 }
+    }
+}
