@@ -37,6 +37,7 @@ const EXACT = [
   ['# only\n  # comments', ''],
   [{ bash: 'kept=1', fish: 'set kept 1', pwsh: '$kept = 1' }, ''],
   ['echo $kept', '1'],
+  [{ bash: 'echo $_', fish: undefined, pwsh: undefined }, '1'],
 ];
 
 /** Prompts of two lines with a right-hand part, vi mode, and hooks that print and note the status. */
@@ -111,16 +112,18 @@ const CASES = {
 
   async "the user's hooks run, and typed commands are reported"(which) {
     const { pty, shell, home, outputOf } = startShell(which, { rc: pick(which, CUSTOM) });
+    const events = [];
+    shell.onCommand(({ durationMs, ...event }) => events.push([event, typeof durationMs]));
     assert.equal(await outputOf('true'), '');
+    assert.deepEqual(events.map(([{ phase, command }]) => `${phase} ${command}`), ['start true', 'end true']);
     await shell.exec('false');
     assert.equal(await outputOf('echo "$seen $ran"'), '1 yes');
     assert.equal(await outputOf('echo a\necho b'), 'a\nb');
     assert.doesNotMatch(await outputOf('env'), /6973;/);
 
-    const events = [];
-    shell.onCommand(({ durationMs, ...event }) => events.push([event, typeof durationMs]));
+    events.length = 0;
     const command = "cd /; sh -c 'exit 7' '%41;é'";
-    pty.write(`${command}\r`);
+    pty.write(`\r${command}\r`);
     await nextEnd(shell);
     assert.deepEqual(events, [
       [{ phase: 'start', command, cwd: home }, 'undefined'],
@@ -158,6 +161,12 @@ const CASES = {
     });
     assert.equal(await outputOf('echo next'), 'next');
 
+    const spin = pick(which, {
+      bash: 'echo began; while :; do :; done',
+      fish: 'echo began; while true; end',
+      pwsh: 'echo began; while ($true) {}',
+    });
+    assert.equal(await abortOnceBegun(started, spin), 'began');
     const obedient = `sh -c 'trap "exit 0" INT; sleep 102 & echo began; wait'\ntouch ~/went-on`;
     assert.equal(await abortOnceBegun(started, obedient), 'began');
     const stubborn = `sh -c 'trap "" INT; echo began; sleep 104'`;

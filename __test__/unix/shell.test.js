@@ -112,7 +112,7 @@ test('events have their places in the output, and come before the result', needs
   pty.onData((data) => (log += data));
   shell.onCommand(({ phase }) => (log += `<${phase}>`));
   const { durationMs } = await shell.exec('echo é$((6 * 7)); sleep 0.05');
-  assert.match(log, /6 \* 7[^]*<start>é42\r\n[^]*<end>/);
+  assert.match(log, /6 \* 7[^]*<start>.*é42\r\n[^]*<end>/);
   assert.ok(durationMs >= 40, `${durationMs}`);
 });
 
@@ -150,6 +150,13 @@ test("zsh reads the files in the user's ZDOTDIR", { zsh: ZSH?.file }, async () =
   const files = { 'z/.zshenv': 'read=env', 'z/.zshrc': 'read+=,rc' };
   const { outputOf } = startShell(ZSH, { files, env: { ZDOTDIR: 'z' } });
   assert.equal(await outputOf('echo $read; printenv ZDOTDIR'), 'env,rc\nz');
+});
+
+test('a pending vi operator does not make zsh run what was half typed', { zsh: ZSH?.file }, async () => {
+  const { pty, outputOf } = startShell(ZSH, { rc: 'bindkey -v' });
+  await outputOf('');
+  pty.write('echo half-typed\x1bd');
+  assert.equal(await outputOf('echo whole'), 'whole');
 });
 
 test("the script is private, and works for another user's shell", needsBash, needs.root, async () => {

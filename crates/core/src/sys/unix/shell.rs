@@ -6,12 +6,15 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::{fs, io, iter};
 
+pub use libc::SIGINT;
+use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::unistd::{Pid, Uid, getsid};
 
 use super::scan::Member;
-use super::{Child, find_program, os};
+use super::{Child, Master, find_program, os};
 use crate::error::Result;
 use crate::process::Command;
+use crate::sys::During;
 
 /// Parents are read one by one, so a reused pid could close a loop among them.
 const MAX_ANCESTORS: usize = 256;
@@ -58,6 +61,12 @@ pub fn is_launcher(_command: &Command) -> bool {
 /// other program ignores it.
 pub fn ask_to_abandon(shell: &Child) {
     let _ = shell.signal(libc::SIGURG);
+}
+
+/// Whether Ctrl-C would be a signal, and so would also discard input, and not a key for a program.
+pub fn is_ctrl_c_a_signal(master: &Master) -> bool {
+    let flags = master.with_slave(|slave| Ok(tcgetattr(slave).during("tcgetattr")?.local_flags));
+    flags.is_ok_and(|flags| flags.contains(LocalFlags::ISIG))
 }
 
 /// The processes that were on a terminal before a command, and so are not that command's.

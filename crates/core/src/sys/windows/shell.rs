@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use std::{env, io, iter};
 
 use super::process::Process;
-use super::{Child, find_program};
+use super::{Child, Master, find_program};
 use crate::error::Result;
 use crate::process::Command;
+
+pub const SIGINT: i32 = super::SIGINT;
 
 pub fn other_user(_command: &Command) -> Option<u32> {
     None
@@ -46,6 +48,11 @@ pub fn is_launcher(command: &Command) -> bool {
 
 /// There is no signal for it. PowerShell gives up a command line on Ctrl-C alone.
 pub fn ask_to_abandon(_shell: &Child) {}
+
+/// A console has no other way to interrupt.
+pub fn is_ctrl_c_a_signal(_master: &Master) -> bool {
+    false
+}
 
 /// The processes that were on a terminal before a command, and so are not that command's.
 pub struct EarlierJobs(BTreeSet<u32>);

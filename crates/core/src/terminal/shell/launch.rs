@@ -3,6 +3,9 @@
 //! The script begins with its settings, so the secret is in neither arguments nor environment.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::sync::Mutex;
 
 use super::arguments::{self, BashArguments, Kind};
 use super::files::{self, PrivateFile, PrivateFolder};
@@ -23,7 +26,7 @@ const BASH_SCRIPT: &str = concat!(
 pub struct Setup {
     pub kind: Kind,
     pub secret: String,
-    pub command_path: PathBuf,
+    pub command_path: Arc<Mutex<PathBuf>>,
     /// The shell's user, if that is not ours.
     pub reader: Option<u32>,
     script: Lock<Option<(PrivateFile, PrivateFolder)>>,
@@ -82,7 +85,8 @@ fn set_up(original: &Command) -> Result<(Setup, Command)> {
     // A checkout on Windows may have given the scripts other line ends.
     let parts = [&*launch.settings, &body.replace('\r', "")];
     let file = PrivateFile::create(path, &parts, reader).map_err(cannot_write)?;
-    let script = Lock::new(Some((file, folder)));
+    let (script, command_path) =
+        (Lock::new(Some((file, folder))), Arc::new(Mutex::new(command_path)));
     Ok((Setup { kind, secret, command_path, reader, script }, launch.command))
 }
 

@@ -10,11 +10,15 @@
 mod arguments;
 mod capture;
 mod echo;
+mod editor;
 mod exec;
 mod files;
 mod launch;
 mod marks;
 mod messages;
+mod stop;
+#[cfg(test)]
+mod tests;
 mod tracker;
 
 use std::sync::Arc;
@@ -32,9 +36,9 @@ pub use self::messages::{
 };
 use self::tracker::{Phase, Progress, Tracker};
 use super::state::Shared;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::lock::Lock;
-use crate::sys::Size;
+use crate::sys::{Child, Master, Size};
 
 /// How long start-up files may take before the shell counts as unavailable. A later prompt undoes that.
 const START_UP_PATIENCE: Duration = Duration::from_secs(10);
@@ -90,6 +94,38 @@ impl Shell {
         self.integration.tracker.lock().grow(size.cols, size.rows);
     }
 
+    /// Fails once the shell is unavailable.
+    async fn wait_for(&self, is_wanted: impl Fn(&Progress) -> bool) -> Result<Progress> {
+        let mut progress = self.integration.progress.subscribe();
+        let is_over = |now: &Progress| is_wanted(now) || matches!(now.phase, Phase::Unavailable(_));
+        let now = progress.wait_for(is_over).await.map_err(|_| Error::internal())?;
+        match &now.phase {
+            Phase::Unavailable(error) => Err(error.clone()),
+            _ => Ok(now.clone()),
+        }
+    }
+
+    /// If the shell has exited, this fails when its output has ended.
+    async fn child(&self) -> Result<Arc<Child>> {
+        let child = self.shared.state.lock().live_child();
+        match child {
+            Some(child) => Ok(child),
+            None => self.wait_for(|_| false).await.and(Err(Error::internal())),
+        }
+    }
+
+    fn now(&self) -> Progress {
+        self.integration.progress.borrow().clone()
+    }
+
+    fn setup(&self) -> Result<&Setup> {
+        self.integration.setup.as_ref().ok_or_else(Error::internal)
+    }
+
+    fn master(&self) -> Option<Arc<Master>> {
+        self.shared.state.lock().live_master()
+    }
+
     fn give_up(&self, reason: &str) {
         self.integration.change(&self.shared, 0, |tracker| tracker.give_up(unavailable(reason)));
         self.shared.update(|state| state.subscriptions.release());
@@ -107,7 +143,9 @@ pub struct Integration {
 }
 
 impl Integration {
-    fn new(setup: Option<Setup>, tracker: Tracker) -> Self {
+    fn new(setup: Option<Setup>, mut tracker: Tracker) -> Self {
+        // Nobody has seen an earlier state.
+        tracker.take_events();
         let progress = watch::Sender::new(tracker.progress().clone());
         Self { setup, tracker: Lock::new(tracker), progress, turn: Mutex::new(()) }
     }

@@ -36,13 +36,15 @@ impl Phase {
     }
 }
 
+/// Grows with each new prompt.
+pub type PromptId = (u64, u64);
+
 /// What others read and wait for.
 #[derive(Debug, Clone, Default)]
 pub struct Progress {
     pub phase: Phase,
     pub cwd: Option<String>,
-    /// Differs for each new prompt.
-    pub prompt: (u64, u64),
+    pub prompt: PromptId,
     /// The shell is in the middle of a command that lacks its end.
     pub wants_more: bool,
     /// The id of the command file that was last loaded at this prompt.

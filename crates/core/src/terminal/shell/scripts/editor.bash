@@ -12,8 +12,18 @@ __ferropty_read_command() {
   [[ -f $__ferropty_file ]] || return
   { builtin read -r secret id && { IFS= builtin read -r -d '' __ferropty_text || :; }; } <"$__ferropty_file" || return
   [[ $secret == "$__ferropty_secret" ]] || return
+  if ((__ferropty_version < 501)) && [[ $__ferropty_text == *PROMPT_COMMAND* ]]; then
+    # It may remove all of our hooks at once.
+    __ferropty_text+=$'\n''__ferropty_reinstall && :'
+  fi
   [[ $__ferropty_text != *$'\n'* ]] || __ferropty_join_lines
   __ferropty_print "loaded;$id;${0##*/}"
+}
+
+__ferropty_reinstall() {
+  local status=$?
+  __ferropty_install
+  return $status
 }
 
 # bash takes each line for a command of its own, and would run the rest after an interrupt.
@@ -52,8 +62,9 @@ __ferropty_load() {
 # Old versions cannot set the line, so the key types an expression and expands it. The empty line
 # that this puts first makes the hooks run, and they call __ferropty_start_loaded.
 __ferropty_print_command() {
-  local __ferropty_text
+  local status=$? __ferropty_text
   __ferropty_read_command && builtin printf %s "$__ferropty_text"
+  return $status
 }
 
 __ferropty_start_loaded() {
@@ -68,19 +79,24 @@ __ferropty_bind() {
     if ((__ferropty_version >= 404)); then
       builtin bind -m $keymap -x '"\e[24;8~": { __ferropty_load "$_"; } 2>/dev/null'
     else
+      # In vi mode, a key inside a macro cannot begin with Escape.
       [[ $keymap == vi-command ]] && insert=i || insert=
-      builtin bind -m $keymap '"\e[24;8a": kill-whole-line'
-      builtin bind -m $keymap '"\e[24;8b": shell-expand-line'
-      builtin bind -m $keymap '"\e[24;8~": "'$insert'\e[24;8a\"${__ferropty_lead:=$__ferropty_newline}$(__ferropty_print_command)\"\e[24;8b"'
+      builtin bind -m $keymap '"\036a": kill-whole-line'
+      builtin bind -m $keymap '"\036b": shell-expand-line'
+      builtin bind -m $keymap '"\e[24;8~": "'$insert'\036a\"${__ferropty_lead:=$__ferropty_newline}$(__ferropty_print_command)\"\036b"'
     fi
   done
 }
 
 # An interrupt of its own makes bash drop the rest of a list or a loop, whatever the job did.
 __ferropty_abandon() {
+  # Without a substitution first, 4.4 and 5.0 may leave the terminal to a job just begun, and exit.
+  local saved=
+  ((__ferropty_version < 400)) || saved=$(builtin trap -p INT)
+  __ferropty_install
   # Older versions would die of the signal after a trap had reset it. There, `break` has to do.
   if ((__ferropty_version >= 501)); then
-    __ferropty_undo+="$(builtin trap -p INT)"$'\n'
+    __ferropty_undo+=$saved$'\n'
     builtin trap - INT
   fi
   builtin kill -INT $$

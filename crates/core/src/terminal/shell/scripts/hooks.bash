@@ -5,9 +5,9 @@
 __ferropty_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __ferropty_prompts=0
 __ferropty_mark=$'\e]6973;'"$__ferropty_secret;0;"
-# The number that the next entry will get. The prompt sets it, in an expansion of no length.
+# The prompt sets these two, in an expansion of no length. One is the next entry's number.
 __ferropty_history_number=
-# Set from a prompt until a typed command starts.
+# The other is set from a prompt until a command starts.
 __ferropty_awaits_typing=
 # Set from our first hook until our last.
 __ferropty_is_prompting=
@@ -15,7 +15,7 @@ __ferropty_is_prompting=
 # `&& :` keeps a failed status without tripping `set -e`, and the redirection hides `set -x`.
 __ferropty_first='{ __ferropty_before_prompt && :; } 2>/dev/null'
 __ferropty_last='{ __ferropty_after_prompt && :; } 2>/dev/null'
-__ferropty_ready='\[${__ferropty_mark:+${__ferropty_mark}ready;\#;$?\a${__ferropty_mark:__ferropty_history_number=\!:0}}\]'
+__ferropty_ready='\[${__ferropty_mark:+${__ferropty_mark}ready;\#;$?\a${__ferropty_mark:__ferropty_history_number=\!,__ferropty_awaits_typing=1:0}}\]'
 __ferropty_more='\[${__ferropty_mark:+${__ferropty_mark}more\a}\]'
 __ferropty_input='\[${__ferropty_mark:+${__ferropty_mark}input\a}\]'
 __ferropty_pause='${__ferropty_mark:+${__ferropty_mark}pause\a}'
@@ -75,7 +75,6 @@ __ferropty_after_prompt() {
     __ferropty_encode "${PWD-}"
     __ferropty_print "cwd;$__ferropty_text"
     [[ -o emacs || -o vi ]] || __ferropty_print no-editor
-    __ferropty_awaits_typing=1
   fi
   # `set -a` exports whatever is assigned.
   builtin export -n "${!__ferropty_@}"
@@ -142,7 +141,12 @@ __ferropty_read_trap() {
 
 if ((__ferropty_version < 404)); then
   __ferropty_read_trap "$(builtin trap -p DEBUG)"
-  builtin trap '{ __ferropty_debug "$_" && : "$_"; } 2>/dev/null; '"${__ferropty_text:-: \"\$_\"}" DEBUG
+  # Both forms keep $_. The user's trap gets $? too, and without one ours must not fail.
+  if [[ -n $__ferropty_text ]]; then
+    builtin trap '{ __ferropty_debug "$_" && : "$_"; } 2>/dev/null; '"$__ferropty_text" DEBUG
+  else
+    builtin trap '{ __ferropty_debug "$_" || : "$_"; } 2>/dev/null' DEBUG
+  fi
 fi
 
 # Before 5.1 PROMPT_COMMAND is one string, so `source ~/.bashrc` may replace all of it.

@@ -1,4 +1,4 @@
-# fish reads this after the user's own files. It must work in fish 3 and 4.
+# fish reads this after the user's own files. It must work in fish 3.2 and later.
 
 set -g __ferropty_prompts 0
 set -g __ferropty_status 0
@@ -12,8 +12,12 @@ function __ferropty_print_text --argument-names kind text
 end
 
 function __ferropty_postexec --on-event fish_postexec
-    set -g __ferropty_status $status
-    set -e __ferropty_is_running
+    set -l last $status $status_generation
+    # Some commands, such as `set` and a background job, leave $status as it was.
+    set -g __ferropty_status $last[1]
+    if set -q last[2]; and test $last[2] = "$__ferropty_generation"
+        set __ferropty_status 0
+    end
     __ferropty_print pause
 end
 
@@ -26,15 +30,15 @@ function __ferropty_order_handlers
         test $name = __ferropty_postexec; or functions -- $name | source
     end
     function __ferropty_preexec --on-event fish_preexec
-        set -g __ferropty_is_running
+        set -g __ferropty_generation $status_generation
+        # An interrupt may cancel the handler that would set this.
+        set -g __ferropty_status 130
         __ferropty_print_text start $argv[1]
     end
     set -g __ferropty_handlers (functions --handlers-type generic | string match --regex '^fish_p(?:re|ost)exec .*')
 end
 
 function __ferropty_prompt --on-event fish_prompt
-    # In some versions `read` prompts too.
-    set -q __ferropty_is_running; and return
     set -g __ferropty_prompts (math $__ferropty_prompts + 1)
     __ferropty_order_handlers
     for mode in default insert visual replace replace_one
@@ -65,11 +69,9 @@ function __ferropty_load
     __ferropty_print "loaded;$header[2]"
 end
 
-# Ctrl-C reaches only the job, and fish goes on with a list or a loop unless the job dies of it.
+# An interrupt makes fish drop the rest of a list or a loop, unless it has a trap for that.
 function __ferropty_abandon --on-signal URG
-    set -q __ferropty_is_running; or return
     functions --erase __trap_handler_INT
-    command kill -INT $fish_pid
 end
 
 __ferropty_print hello

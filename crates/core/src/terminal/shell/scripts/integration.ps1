@@ -60,9 +60,9 @@ function global:__ferropty_load {
 function global:__ferropty_read_line {
     $succeeded = $global:?
     # A change of the edit mode resets all keys.
-    Set-PSReadLineKeyHandler -Chord Ctrl+Alt+Shift+F12 -ScriptBlock { __ferropty_load }
+    Set-PSReadLineKeyHandler -Chord ([char]0xf8f0) -ScriptBlock { __ferropty_load }
     if ((Get-PSReadLineOption).EditMode -eq 'Vi') {
-        Set-PSReadLineKeyHandler -Chord Ctrl+Alt+Shift+F12 -ViMode Command -ScriptBlock { __ferropty_load }
+        Set-PSReadLineKeyHandler -Chord ([char]0xf8f0) -ViMode Command -ScriptBlock { __ferropty_load }
     }
     $__ferropty.Prompts++
     __ferropty_print_text cwd $ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath

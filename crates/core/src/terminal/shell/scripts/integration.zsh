@@ -9,7 +9,7 @@ else
   builtin unset ZDOTDIR
 fi
 
-builtin typeset -gi __ferropty_prompts=0 __ferropty_is_scheduled=0 __ferropty_is_running=0
+builtin typeset -gi __ferropty_prompts=0 __ferropty_is_scheduled=0 __ferropty_is_running=0 __ferropty_is_repeat=0
 builtin typeset -g __ferropty_mark=$'\e]6973;'"$__ferropty_secret;0;"
 # The options to turn back once a loaded command has been read.
 builtin typeset -ga __ferropty_undo
@@ -24,10 +24,17 @@ __ferropty_print_text() {
   __ferropty_print "$1;${text//(#m)[%$'\0'-$'\x1f\x7f']/%${(l:2::0:)$(([##16]#MATCH))}}"
 }
 
-# A scheduled command runs after every precmd hook, even if ours has been removed.
+# A scheduled command runs before the next prompt even if our hooks have been removed.
 __ferropty_schedule() {
   (( __ferropty_is_scheduled )) || builtin sched +0 '{ __ferropty_prompt && : } 2>/dev/null'
   __ferropty_is_scheduled=1
+}
+
+# Unlike a hook, that command would change $_ and $pipestatus.
+__ferropty_unschedule() {
+  builtin emulate -L zsh
+  local -i place=${zsh_scheduled_events[(I)*__ferropty_prompt*]}
+  (( ! place )) || builtin sched -$place
 }
 
 __ferropty_restore() {
@@ -37,8 +44,18 @@ __ferropty_restore() {
   builtin unset __ferropty_histchars
 }
 
+__ferropty_pause() {
+  local -i last=$?
+  __ferropty_print pause
+  return last
+}
+
 __ferropty_precmd() {
   { __ferropty_print pause; __ferropty_schedule } 2>/dev/null
+}
+
+__ferropty_last_precmd() {
+  { __ferropty_prompt && :; __ferropty_unschedule } 2>/dev/null
 }
 
 __ferropty_preexec() {
@@ -52,11 +69,15 @@ __ferropty_preexec() {
 
 __ferropty_prompt() {
   local -i last=$?
-  __ferropty_is_scheduled=0 __ferropty_is_running=0
+  __ferropty_is_scheduled=0 __ferropty_is_running=0 __ferropty_is_repeat=0
   __ferropty_restore
   local previous=$__ferropty_mark
   __ferropty_mark=$'\e]6973;'"$__ferropty_secret;$(( ++__ferropty_prompts ));"
   __ferropty_install "$previous"
+  # A function of this name runs before every hook, and so before our mark unless the sign has it.
+  if [[ ! ( -o prompt_sp && -o prompt_cr ) && ${functions[precmd]-__ferropty_pause} != *__ferropty_pause* ]]; then
+    functions[precmd]=$'{ __ferropty_pause && : } 2>/dev/null\n'${functions[precmd]}
+  fi
   __ferropty_print_text cwd "$PWD"
   [[ -o zle ]] || __ferropty_print no-editor
   __ferropty_print "ready;0;$last"
@@ -66,7 +87,7 @@ __ferropty_prompt() {
 # Puts our hooks back, since a command or a theme may have set these anew. Takes the previous mark.
 __ferropty_install() {
   builtin emulate -L zsh
-  precmd_functions=(__ferropty_precmd ${precmd_functions:#__ferropty_precmd})
+  precmd_functions=(__ferropty_precmd ${precmd_functions:#__ferropty_*} __ferropty_last_precmd)
   preexec_functions=(${preexec_functions:#__ferropty_preexec} __ferropty_preexec)
   # The sign for a missing newline is printed before any hook runs.
   local sign=${PROMPT_EOL_MARK-%B%S%#%s%b}
@@ -85,6 +106,11 @@ __ferropty_load() {
   {
     # After an incomplete line, this key is pressed again at the new prompt.
     [[ $CONTEXT == start ]] || { builtin zle .send-break; return }
+    # A pending vi operator takes the key for its motion, and undoes what it did. So it comes twice.
+    if (( (__ferropty_is_repeat ^= 1) )); then
+      builtin zle -U $'\e[24;8~'
+      return
+    fi
     [[ -f $__ferropty_file ]] || return 0
     local text="$(<"$__ferropty_file")"$'\n'
     local header=${text%%$'\n'*}
