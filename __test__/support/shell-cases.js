@@ -115,7 +115,10 @@ const CASES = {
     const events = [];
     shell.onCommand(({ durationMs, ...event }) => events.push([event, typeof durationMs]));
     assert.equal(await outputOf('true'), '');
-    assert.deepEqual(events.map(([{ phase, command }]) => `${phase} ${command}`), ['start true', 'end true']);
+    assert.deepEqual(
+      events.map(([{ phase, command }]) => `${phase} ${command}`),
+      ['start true', 'end true'],
+    );
     await shell.exec('false');
     assert.equal(await outputOf('echo "$seen $ran"'), '1 yes');
     assert.equal(await outputOf('echo a\necho b'), 'a\nb');
@@ -145,6 +148,12 @@ const CASES = {
     });
     await shell.exec(again);
     assert.equal(await outputOf('echo still'), 'still');
+    if (which.kind !== 'bash') return;
+
+    // A hook that moves itself to the front at every prompt must not make ours multiply.
+    await shell.exec('first() { PROMPT_COMMAND="first;${PROMPT_COMMAND//first;}"; }; first');
+    const size = 'echo ${#PROMPT_COMMAND}';
+    assert.equal(await outputOf(size), await outputOf(size));
   },
 
   async 'a command that is cut short leaves the shell and its earlier jobs'(which) {

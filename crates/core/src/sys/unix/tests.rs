@@ -62,7 +62,11 @@ impl Consumer {
         loop {
             match self.next() {
                 Event::Data(chunk) => output += &text_of(&chunk),
-                Event::Drain | Event::Resize(_) | Event::Screen(_) | Event::ScreenChanged => {}
+                Event::Drain
+                | Event::Resize(_)
+                | Event::Screen(_)
+                | Event::ScreenChanged
+                | Event::Shell(_) => {}
                 Event::Exit(exit) => return (output, exit),
             }
         }

@@ -65,8 +65,6 @@ __ferropty_after_prompt() {
   __ferropty_is_prompting=
   __ferropty_install
   __ferropty_restore
-  # bash-preexec takes the first command after its own last hook for the user's.
-  if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode; fi
 
   if [[ -n $__ferropty_lead ]]; then
     __ferropty_start_loaded
@@ -83,27 +81,48 @@ __ferropty_after_prompt() {
 
 # Puts our hooks back, since a command or a theme may have set these variables anew.
 __ferropty_install() {
-  local IFS=$' \t\n' hooks=${PROMPT_COMMAND-}
-  [[ $hooks == "$__ferropty_first"* ]] || hooks=$__ferropty_first${hooks:+$'\n'}$hooks
-  if ((__ferropty_version >= 501)); then
-    PROMPT_COMMAND[0]=$hooks
-    if [[ ${PROMPT_COMMAND[-1]} != "$__ferropty_last" ]]; then
-      local hook others=()
-      for hook in "${PROMPT_COMMAND[@]}"; do
-        [[ $hook == "$__ferropty_last" ]] || others+=("$hook")
-      done
-      PROMPT_COMMAND=("${others[@]}" "$__ferropty_last")
-    fi
-  else
-    [[ $hooks == *"$__ferropty_last" ]] || hooks=${hooks//"$__ferropty_last"/:}$'\n'$__ferropty_last
-    PROMPT_COMMAND=$hooks
-    # A shell started from this one does not have our functions.
-    builtin export -n PROMPT_COMMAND
-  fi
+  __ferropty_install_first
+  __ferropty_install_last
   builtin shopt -s promptvars
   __ferropty_wrap PS1 "$__ferropty_ready" "$__ferropty_input"
   __ferropty_wrap PS2 "$__ferropty_more" "$__ferropty_input"
   ((__ferropty_version < 404)) || __ferropty_wrap PS0 "$__ferropty_pause" "$__ferropty_start"
+}
+
+# bash-preexec insists on the first and the last place, so there ours go just inside its own.
+__ferropty_install_first() {
+  case ${PROMPT_COMMAND-} in
+    "$__ferropty_first"*) ;;
+    '') PROMPT_COMMAND=$__ferropty_first ;;
+    __bp_precmd_invoke_cmd*)
+      [[ ${precmd_functions[0]-} == __ferropty_before_prompt ]] ||
+        precmd_functions=(__ferropty_before_prompt ${precmd_functions[@]+"${precmd_functions[@]}"})
+      ;;
+    *)
+      local line=$__ferropty_first$'\n'
+      PROMPT_COMMAND=$line${PROMPT_COMMAND//"$line"}
+      ;;
+  esac
+}
+
+__ferropty_install_last() {
+  local hook hooks=() line=$'\n'$__ferropty_last end=
+  if ((__ferropty_version >= 501)); then
+    for hook in "${PROMPT_COMMAND[@]}"; do
+      case $hook in
+        "$__ferropty_last") ;;
+        __bp_interactive_mode | '__bp_install "$_"') end=$hook ;;
+        *$'\n'__bp_interactive_mode) hooks+=("${hook%$'\n'*}") end=__bp_interactive_mode ;;
+        *) hooks+=("$hook") ;;
+      esac
+    done
+    PROMPT_COMMAND=("${hooks[@]}" "$__ferropty_last" ${end:+"$end"})
+  else
+    hook=${PROMPT_COMMAND%$'\n'__bp_interactive_mode}
+    [[ $hook == *"$line" ]] || PROMPT_COMMAND=${hook//"$line"}$line${PROMPT_COMMAND:${#hook}}
+    # A shell started from this one does not have our functions.
+    builtin export -n PROMPT_COMMAND
+  fi
 }
 
 __ferropty_wrap() {

@@ -1,4 +1,4 @@
-# fish reads this after the user's own files. It must work in fish 3.2 and later.
+# fish reads this after the user's own files. It must work in fish 3.3 and later.
 
 set -g __ferropty_prompts 0
 set -g __ferropty_status 0
