@@ -595,6 +595,13 @@ export interface PersistentOptions {
 
 /** If a holder does not answer, `spawn`, `attach` and `remove` reject with `ERR_PTY_TIMEOUT`. */
 export interface PersistentTerminals {
+  /** With a shell, which later clients get too. */
+  spawn(
+    id: string,
+    file: string | undefined,
+    args: readonly string[] | string | undefined,
+    options: PersistentSpawnOptions & { shellIntegration: true },
+  ): Promise<PersistentPty & PtyWithShell>;
   /** With a screen of the client's own. */
   spawn(
     id: string,
@@ -686,7 +693,7 @@ export interface PersistentEntry {
   rows: number;
   /** As the program set it, or empty. */
   title: string;
-  /** What the program last reported by OSC 7, else the foreground job's directory, else the one at launch. */
+  /** Its shell's directory, else what the program last reported by OSC 7, else the foreground job's directory, else the one at launch. */
   cwd: string | undefined;
   /** How many are attached. */
   clients: number;

@@ -116,11 +116,12 @@ impl From<ClientArgument> for Options {
 pub struct SpawnArgument {
     pub spec: TerminalArgument,
     pub client: ClientArgument,
+    pub shell_integration: bool,
 }
 
 impl From<SpawnArgument> for Options {
-    fn from(SpawnArgument { spec, client }: SpawnArgument) -> Self {
-        Self { spec: spec.into(), ..client.into() }
+    fn from(SpawnArgument { spec, client, shell_integration }: SpawnArgument) -> Self {
+        Self { spec: spec.into(), shell_integration, ..client.into() }
     }
 }
 

@@ -52,6 +52,7 @@ pub struct HolderArgument<'env> {
 pub struct HoldArgument<'env> {
     pub holder: HolderArgument<'env>,
     pub spec: TerminalArgument,
+    pub shell_integration: bool,
     pub screen: ScreenArgument,
     /// JSON text.
     pub meta: Option<String>,
@@ -61,7 +62,7 @@ pub struct HoldArgument<'env> {
 
 impl From<HoldArgument<'_>> for SpawnOptions {
     fn from(
-        HoldArgument { holder, spec, screen, meta, expire_after_ms, attach }: HoldArgument<'_>,
+        HoldArgument { holder, spec, shell_integration, screen, meta, expire_after_ms, attach }: HoldArgument<'_>,
     ) -> Self {
         let content = holder.content.map(|content| content[..].into());
         let program = Program { path: holder.path.into(), content };
@@ -72,6 +73,7 @@ impl From<HoldArgument<'_>> for SpawnOptions {
                 HolderProgram::Given(program)
             },
             spec: spec.into(),
+            shell_integration,
             settings: ScreenOptions::from(screen).settings,
             meta,
             expire_after: expire_after_ms.map(duration),

@@ -20,6 +20,7 @@ use crate::input;
 use crate::job::Job;
 use crate::process_values::{PortValue, ProcessValue};
 use crate::screen::ScreenObject;
+use crate::shell::ShellObject;
 use crate::subscriber::SubscriberObject;
 use crate::values::{ModesValue, OrThrow};
 
@@ -155,6 +156,14 @@ impl TerminalObject {
     #[napi(catch_unwind)]
     pub fn screen(&self) -> Option<ScreenObject> {
         on_either!(&self.terminal, terminal => terminal.screen()).map(ScreenObject::from)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn shell(&self) -> Option<ShellObject> {
+        match &self.terminal {
+            Backend::Own(terminal) => terminal.shell().map(ShellObject::own),
+            Backend::Held(terminal) => terminal.shell.clone().map(ShellObject::held),
+        }
     }
 
     #[napi(catch_unwind, ts_args_type = "bytes: Uint8Array")]

@@ -19,6 +19,12 @@ export declare class Doorbell {
   keepAlive(isWanted: boolean): void;
 }
 
+export declare class Exec {
+  take(): ExecValue;
+  abort(): void;
+}
+export type ExecObject = Exec;
+
 export declare class Job {
   /** Returns the result, or throws the error. */
   take(): unknown;
@@ -62,6 +68,13 @@ export declare class Screen {
 }
 export type ScreenObject = Screen;
 
+export declare class Shell {
+  state(): 'starting' | 'prompt' | 'running' | 'unavailable';
+  cwd(): string | null;
+  exec(doorbell: Doorbell, id: number, argument: ExecArgument): ExecObject;
+}
+export type ShellObject = Shell;
+
 export declare class Subscriber {
   announceTo(doorbell: Doorbell, id: number): void;
   /**
@@ -77,6 +90,7 @@ export declare class Subscriber {
   recount(change: number): void;
   stopDecoding(): void;
   setScreenInterest(wantsEvents: boolean, wantsChanges: boolean): void;
+  unreadShellEvents(): number;
   leave(): void;
   droppedBytes(): number;
 }
@@ -98,6 +112,7 @@ export declare class Terminal {
   paste(slices: Array<string>): boolean;
   press(keys: Array<string>): boolean;
   screen(): Screen | null;
+  shell(): Shell | null;
   writeBytes(bytes: Uint8Array): boolean;
   resize(cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
   clear(): void;
@@ -183,6 +198,10 @@ export interface CommandArgument {
   scope?: ScopeArgument;
 }
 
+export type CommandEventValue =
+  | { phase: 'start'; command: string; cwd?: string }
+  | { phase: 'end'; command: string; cwd?: string; status: number; durationMs: number };
+
 export interface CursorValue {
   x: number;
   y: number;
@@ -194,6 +213,25 @@ export interface ErrorValue {
   message: string;
   syscall?: string;
   path?: string;
+}
+
+export interface ExecArgument {
+  command: string;
+  timeoutMs: number;
+  head: number;
+  tail: number;
+}
+
+export type ExecEndingValue =
+  | { type: 'finished'; status: number; cwd?: string; durationMs: number }
+  | { type: 'timedOut' }
+  | { type: 'aborted' }
+  | { type: 'failed'; error: ErrorValue };
+
+export interface ExecValue {
+  ending: ExecEndingValue;
+  output: string;
+  omitted: number;
 }
 
 export interface ExitValue {
@@ -215,6 +253,7 @@ export interface ForkValue {
 export interface HoldArgument {
   holder: HolderArgument;
   spec: TerminalArgument;
+  shellIntegration: boolean;
   screen: ScreenArgument;
   /** JSON text. */
   meta?: string;
@@ -270,6 +309,7 @@ export type News =
   | { type: 'exit'; exit: ExitValue }
   | { type: 'screen'; event: ScreenEventValue }
   | { type: 'screenChanged' }
+  | { type: 'shell'; command?: CommandEventValue }
   | { type: 'resize'; cols: number; rows: number }
   | { type: 'jobDone' }
   | { type: 'sliceOver' };
@@ -411,6 +451,7 @@ export declare function spawn(command: CommandArgument, options: SpawnArgument):
 export interface SpawnArgument {
   spec: TerminalArgument;
   client: ClientArgument;
+  shellIntegration: boolean;
 }
 
 export declare function spawnAsync(

@@ -59,6 +59,7 @@ function describeHeldSpawn(file, args, givenOptions) {
     screen.scrollback = check.integer('scrollback', scrollback, 0, addon.MAX_SCROLLBACK);
   const hold = {
     spec: terminal.spec,
+    shellIntegration: terminal.shellIntegration,
     screen,
     meta: metaText(options.meta),
     expireAfterMs: expireAfterMs === undefined ? undefined : check.amount('expireAfterMs', expireAfterMs),

@@ -17,9 +17,15 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
   const options = check.type('options', givenOptions || {}, 'object');
   const file = givenFile || (check.isWindows ? 'cmd.exe' : 'sh');
   const { command, name } = describeCommand(file, args || [], options, true);
-  const { client, settings } = describeClient(options, check.isWindows ? name : file);
+  const { shellIntegration = false } = options;
+  const hasShell = check.type('shellIntegration', shellIntegration, 'boolean');
+  const { client, settings } = describeClient(options, check.isWindows ? name : file, hasShell);
   /** @type {import('../addon/types').SpawnArgument} */
-  const terminal = { spec: describeTerminal(options, settings.encoding === 'utf8'), client };
+  const terminal = {
+    spec: describeTerminal(options, settings.encoding === 'utf8'),
+    client,
+    shellIntegration,
+  };
   return { command, terminal, settings };
 }
 
@@ -28,7 +34,8 @@ function describeSpawn(...[givenFile, args, givenOptions]) {
  * @param {SpawnOptions} options
  * @param {string} fallbackTitle
  */
-function describeClient(options, fallbackTitle) {
+function describeClient(options, fallbackTitle, hasShell = false) {
+  const screen = options.screen || hasShell;
   const encoding = outputEncoding(options);
   const { backlog = {}, maxPendingInput = 256 * MiB } = options;
   const { bytes = 4 * MiB, overflow = 'drop-oldest' } = check.type('backlog', backlog, 'object');
@@ -38,7 +45,7 @@ function describeClient(options, fallbackTitle) {
     backlogBytes: check.amount('backlog.bytes', bytes),
     overflow: check.oneOf('backlog.overflow', overflow, ['drop-oldest', 'block']),
     ackWindow: check.ackWindow(options.ackWindow),
-    screen: options.screen ? require('./screen').describeScreen(options.screen) : undefined,
+    screen: screen ? require('./screen').describeScreen(screen) : undefined,
     maxPendingInput: check.amount('maxPendingInput', maxPendingInput),
   };
   const settings = {
@@ -46,6 +53,7 @@ function describeClient(options, fallbackTitle) {
     encoding,
     hasAckWindow: client.ackWindow !== undefined,
     hasScreen: client.screen !== undefined,
+    hasShell,
     handleFlowControl: Boolean(options.handleFlowControl),
     flowControlPause: options.flowControlPause || '\x13',
     flowControlResume: options.flowControlResume || '\x11',

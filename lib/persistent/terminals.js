@@ -58,7 +58,7 @@ class PersistentTerminals {
     const { attach, settings } = describeAttach(options);
     const view = { isReadOnly: attach.isReadOnly, onResize: options.onResize };
     const opened = await runJob((doorbell, job) => this.#native.attach(doorbell, job, id, attach));
-    return new PersistentPty(id, opened, { ...settings, fallbackTitle: opened.file }, view);
+    return new PersistentPty(id, opened, { ...settings, fallbackTitle: opened.file, hasShell: true }, view);
   }
 
   async list() {

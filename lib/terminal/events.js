@@ -30,6 +30,8 @@ class TerminalEvents {
   isDetached = false;
   /** @type {((news: Extract<News, { type: 'screen' | 'screenChanged' | 'exit' }> | { type: 'detach' }) => void) | undefined} */
   onScreenNews;
+  /** @type {((news: Extract<News, { type: 'shell' | 'exit' }>) => void) | undefined} */
+  onShellNews;
 
   #id = dispatcher.newId();
   #context;
@@ -134,6 +136,14 @@ class TerminalEvents {
     for (let news; (news = this.subscriber.take());) this.#context.runInAsyncScope(this.receive, this, news);
   }
 
+  /** Delivers at once the shell's events so far, and the output before them, unless that is paused. */
+  flushShellEvents() {
+    for (let left = this.subscriber.unreadShellEvents(), news; left > 0 && (news = this.subscriber.take());) {
+      if (news.type === 'shell') left--;
+      this.#context.runInAsyncScope(this.receive, this, news);
+    }
+  }
+
   /** No listener is called any more, and the terminal waits for none. */
   leave() {
     dispatcher.unregister(this.#id);
@@ -172,7 +182,10 @@ class TerminalEvents {
       case 'screen':
       case 'screenChanged':
         return this.onScreenNews?.(news);
+      case 'shell':
+        return this.onShellNews?.(news);
       case 'exit':
+        this.onShellNews?.(news);
         this.onScreenNews?.(news);
         return this.#finish(news.exit);
       case 'jobDone':

@@ -31,7 +31,7 @@ const PTY_TESTS = {
   portable: 'handle screen terminal',
   unix:
     'child-view contract control expect input input-control launch listeners modern output private-members process-details programs properties ' +
-    'readers redirects screen screen-programs screen-properties screen-views wait-for',
+    'readers redirects screen screen-programs screen-properties screen-views shell wait-for',
 };
 
 /** @param {(keyof typeof PTY_TESTS)[]} folders */

@@ -1,11 +1,13 @@
 //! Keeps the start and the end of a stream of any length, and counts what lay between.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Result;
 use crate::process::memory;
 use crate::text;
 
 /// How many bytes to keep from each end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Keep {
     pub head: usize,
     pub tail: usize,

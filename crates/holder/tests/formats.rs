@@ -7,7 +7,7 @@ use bytes::BytesMut;
 use ferropty_core::process::{Exit, Port, ProcessInfo};
 use ferropty_core::terminal::Modes;
 use ferropty_holder::protocol::{
-    Call, Decoder, Frame, KeyModes, MAX_FROM_CLIENT, ToClient, ToHolder,
+    Call, Decoder, Executed, Frame, KeyModes, MAX_FROM_CLIENT, ToClient, ToHolder,
 };
 use ferropty_holder::store::{Claim, Folder, Stored};
 use proptest::prelude::*;
@@ -57,6 +57,7 @@ fn the_values_of_replies_keep_their_form() {
     assert_read_and_written::<ProcessInfo>(
         r#"{"pid":2,"ppid":1,"name":"sh","argv":["-sh"],"cwd":"/","cpu_ms":1.5,"rss_bytes":4096,"state":"sleeping","pgid":2,"started_at":1}"#,
     );
+    assert_read_and_written::<Executed>(include_str!("format-1/executed.jsonl"));
     assert_read_and_written::<Port>(r#"{"pid":2,"address":"[::1]:8080"}"#);
     assert_read_and_written::<Modes>(r#"{"echo":true,"canonical":false}"#);
     assert_read_and_written::<KeyModes>(

@@ -24,7 +24,7 @@ pub use self::platform::{
     Census, Child, EXEC_SYSCALL, InterruptWatch, LINGER, MAX_TAIL_LENGTH, Master, PipeReader,
     PipeWriter, SIGHUP, SIGKILL, Tree, UNREAD_ROOM, check_signal, env_key, find_program,
     is_env_name, launch_on_pipes, launch_on_terminal, prepare_io_thread, raw, real_folder,
-    same_path, set_helper_folder, signal_family,
+    same_path, set_helper_folder, shell, signal_family,
 };
 pub use self::types::{
     Family, Force, ModeChanges, Modes, OnPipes, OnTerminal, Port, ProcessInfo, ProcessState, Size,

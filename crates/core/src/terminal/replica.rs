@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::input::InputQueue;
 use super::screen::{self, Answers, Emulator, Screen, ScreenOptions};
+use super::shell::ShellEvent;
 use super::state::{Shared, State};
 use super::{Delivery, Size, Subscriber};
 use crate::buffer_pool::CHUNK_LENGTH;
@@ -18,6 +19,8 @@ pub struct ReplicaOptions {
     pub size: Size,
     pub delivery: Delivery,
     pub screen: Option<ScreenOptions>,
+    /// Whether that screen leaves the queries to whoever listens to the output, once somebody does.
+    pub answers_only_unheard: bool,
 }
 
 #[derive(Clone)]
@@ -26,13 +29,14 @@ pub struct Replica(Arc<Shared>);
 impl Replica {
     /// `answer` gets what the screen has to say to the child. It must not call the replica.
     pub fn new(
-        ReplicaOptions { size, delivery, screen }: ReplicaOptions,
+        ReplicaOptions { size, delivery, screen, answers_only_unheard }: ReplicaOptions,
         answer: impl Fn(Vec<u8>) + Send + Sync + 'static,
     ) -> (Self, Subscriber) {
-        let mut emulator = screen.map(|options| Box::new(Emulator::new(size, options)));
+        let mut emulator = screen.map(|options| Box::new(Emulator::new(size, options, None)));
         if let Some(Emulator { answers: answers @ Answers::ToChild, .. }) = emulator.as_deref_mut()
         {
-            *answers = Answers::Through(Box::new(answer));
+            *answers =
+                Answers::Through { send: Box::new(answer), unless_heard: answers_only_unheard };
         }
         let shared = Arc::new(Shared::new(State::new(size, InputQueue::new(0)), emulator));
         let subscriber = Subscriber::first(&shared, delivery);
@@ -74,6 +78,11 @@ impl Replica {
         self.0.update(|state| {
             state.subscriptions.push_resize(mem::replace(&mut state.size, size), size)
         });
+    }
+
+    /// It follows the output so far. Only a replica with a screen passes it on.
+    pub fn push_shell_event(&self, event: &ShellEvent) {
+        self.0.update(|state| state.subscriptions.push_shell_event(event, 0));
     }
 
     /// The child has read all input.

@@ -65,8 +65,14 @@ impl Shared {
             let answers = state.subscriptions.take_answers(affected);
             match &emulator.answers {
                 Answers::ToChild => input::queue_answers(self, &mut state, answers),
-                Answers::Through(send) if !answers.is_empty() => send(answers),
-                Answers::Through(_) | Answers::Dropped => {}
+                Answers::Through { send, unless_heard } => {
+                    if !(answers.is_empty()
+                        || *unless_heard && state.subscriptions.is_anyone_listening())
+                    {
+                        send(answers);
+                    }
+                }
+                Answers::Dropped => {}
             }
         }
         let is_input_empty = state.input.is_empty();

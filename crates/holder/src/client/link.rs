@@ -15,13 +15,13 @@ use tokio::time::timeout;
 
 use super::input::Account;
 use super::{PATIENCE, timed_out};
-use crate::protocol::{Call, Connection, ToHolder};
+use crate::protocol::{Call, Connection, Frame, MAX_FROM_CLIENT, ToHolder};
 
 /// How long a call may block the app's thread.
 pub const BLOCKING_PATIENCE: Duration = Duration::from_millis(250);
 const PING_INTERVAL: Duration = Duration::from_secs(1);
 /// Bytes of messages that may wait for a holder that reads none.
-const MAX_UNSENT: usize = 4 * 1024 * 1024;
+const MAX_UNSENT: usize = 8 * MAX_FROM_CLIENT;
 
 type OnReply = Box<dyn FnOnce(Result<Value>) + Send>;
 
@@ -118,15 +118,20 @@ impl Link {
             return Err(timed_out());
         }
         state.last_id += 1;
-        let id = state.last_id;
+        let (id, follows_input) = (state.last_id, matches!(call, Call::Detach));
+        let frame = Frame::of_message(&ToHolder::Request { id, call });
+        if frame.len() > MAX_FROM_CLIENT {
+            let message = format!(
+                "command must be at most {MAX_FROM_CLIENT} bytes as JSON on a persistent terminal"
+            );
+            return Err(Error::invalid_argument(message));
+        }
         state.waiting.extend(on_reply.map(|on_reply| (id, on_reply)));
         drop(state);
-        let follows_input = matches!(call, Call::Detach);
-        let request = ToHolder::Request { id, call };
         if follows_input {
-            connection.send_in_order(&request)
+            connection.send_frames([frame])
         } else {
-            connection.send(&request)
+            connection.send_urgent_frame(frame)
         }
         Ok(id)
     }
@@ -166,10 +171,16 @@ impl Link {
         self.update(|state| (state.is_discarding_output, state.is_over) = (true, true));
     }
 
-    /// Nothing may be asked after this.
-    pub fn set_detached(&self) {
+    /// Earlier requests get no reply, and none may follow.
+    pub fn detach(self: &Arc<Self>) -> impl Future<Output = Result<()>> + use<> {
         self.discard_output();
-        self.update(|state| (state.is_detached, state.is_closing) = (true, true));
+        self.update(|state| {
+            state.is_detached = true;
+            state.waiting.clear();
+        });
+        let detached = self.ask(Call::Detach);
+        self.close_when_answered();
+        detached
     }
 
     pub fn is_detached(&self) -> bool {

@@ -7,6 +7,7 @@ mod link;
 mod list;
 mod open;
 mod receiver;
+mod shell;
 mod start;
 mod terminal;
 
@@ -22,6 +23,7 @@ use self::find::{Found, Greeted, find};
 pub use self::input::Write;
 pub use self::list::{Listed, State};
 pub use self::open::{ClientOptions, Opened};
+pub use self::shell::RemoteShell;
 pub use self::start::{HolderProgram, SpawnOptions};
 pub use self::terminal::RemoteTerminal;
 use crate::protocol::{Ending, ToClient, ToHolder};

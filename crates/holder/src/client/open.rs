@@ -1,7 +1,7 @@
 //! Makes a client's terminal, with its snapshot on its screen and in its queue.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use ferropty_core::process::Exit;
@@ -16,6 +16,7 @@ use tokio::time::timeout;
 use super::input::Account;
 use super::link::Link;
 use super::receiver::Receiver;
+use super::shell::RemoteShell;
 use super::terminal::{RemoteTerminal, Source};
 use super::{PATIENCE, timed_out};
 use crate::protocol::{Attached, Frame, Incoming, Summary, ToClient};
@@ -84,8 +85,14 @@ pub async fn from_record(
         Replica::new(replica_options(&record.terminal, screen.len(), options), drop);
     paint(&replica, screen).await;
     replica.finish(record.terminal.exit.clone().unwrap_or(Exit::StatusUnavailable));
-    let terminal =
-        RemoteTerminal::new(record.terminal, None, replica, Source::Record(slot), options.view);
+    let terminal = RemoteTerminal {
+        shell: record.terminal.shell.clone().map(|status| RemoteShell::new(Weak::new(), status)),
+        summary: record.terminal,
+        name: None,
+        replica,
+        source: Source::Record(slot),
+        is_read_only: options.view.is_read_only,
+    };
     (terminal, subscriber)
 }
 
@@ -111,9 +118,19 @@ fn following(
     replica: Replica,
     options: ClientOptions,
 ) -> RemoteTerminal {
-    let receiver = Receiver::new(incoming, Arc::clone(&link), replica.clone(), options.view);
+    let Attached { terminal: summary, pts_name: name, .. } = attached;
+    let shell = summary.shell.clone().map(|status| RemoteShell::new(Arc::downgrade(&link), status));
+    let receiver =
+        Receiver::new(incoming, Arc::clone(&link), replica.clone(), shell.clone(), options.view);
     let source = Source::Holder { link, receiver: Lock::new(Some(Box::new(receiver))) };
-    RemoteTerminal::new(attached.terminal, attached.pts_name, replica, source, options.view)
+    RemoteTerminal {
+        summary,
+        shell,
+        name,
+        replica,
+        source,
+        is_read_only: options.view.is_read_only,
+    }
 }
 
 /// The backlog grows by the snapshot, which would be of no use with its start cut off.
@@ -134,13 +151,19 @@ fn replica_options(
             answers: answers && !options.view.is_read_only,
         }
     });
+    // Some shells wait for answers at every prompt, and an app that only runs commands gives none.
+    let for_shell = terminal.shell.as_ref().map(|_| ScreenOptions {
+        settings: Settings { scrollback: 0, ..Settings::default() },
+        answers: !options.view.is_read_only,
+    });
     ReplicaOptions {
+        answers_only_unheard: screen.is_none(),
         size: terminal.size(),
         delivery: Delivery {
             backlog: options.delivery.backlog.map(with_snapshot),
             ..options.delivery
         },
-        screen,
+        screen: screen.or(for_shell),
     }
 }
 

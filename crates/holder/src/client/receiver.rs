@@ -9,6 +9,7 @@ use tokio::task::yield_now;
 
 use super::inbox::Inbox;
 use super::link::Link;
+use super::shell::RemoteShell;
 use crate::protocol::{Frame, Incoming, OUTPUT_WINDOW, ToClient, ToHolder};
 
 /// After passing on this much, it lets the other terminals have the thread.
@@ -19,6 +20,7 @@ pub struct Receiver {
     incoming: Option<Incoming>,
     link: Arc<Link>,
     replica: Replica,
+    shell: Option<Arc<RemoteShell>>,
     inbox: Inbox,
     unacknowledged: usize,
     /// Known once the output is complete.
@@ -36,11 +38,18 @@ impl Drop for Receiver {
 }
 
 impl Receiver {
-    pub fn new(incoming: Incoming, link: Arc<Link>, replica: Replica, view: ViewOptions) -> Self {
+    pub fn new(
+        incoming: Incoming,
+        link: Arc<Link>,
+        replica: Replica,
+        shell: Option<Arc<RemoteShell>>,
+        view: ViewOptions,
+    ) -> Self {
         Self {
             incoming: Some(incoming),
             link,
             replica,
+            shell,
             inbox: Inbox::default(),
             unacknowledged: 0,
             exit: None,
@@ -69,7 +78,7 @@ impl Receiver {
         if self.link.is_discarding_output() {
             self.inbox = Inbox::default();
         }
-        let count = self.inbox.feed(&self.replica, self.exit.is_some())?;
+        let count = self.inbox.feed(&self.replica, self.shell.as_deref(), self.exit.is_some())?;
         self.unacknowledged += count;
         if let Some(incoming) = &self.incoming
             && self.unacknowledged >= OUTPUT_WINDOW / 4
@@ -101,6 +110,10 @@ impl Receiver {
             Frame::Message(ToClient::Resized(size)) => self.inbox.push_resize(size),
             Frame::Message(ToClient::Reply { id, value, error }) => {
                 self.link.on_reply(id, error.map_or(Ok(value), Err));
+            }
+            Frame::Message(ToClient::Shell(event)) => {
+                self.shell.iter().for_each(|shell| shell.note(&event));
+                self.inbox.push_shell_event(event);
             }
             Frame::Message(ToClient::Drained) => {
                 if self.link.on_drained() && self.exit.is_none() {

@@ -39,6 +39,7 @@ enum Place {
 pub struct SpawnOptions {
     pub holder: HolderProgram,
     pub spec: TerminalSpec,
+    pub shell_integration: bool,
     /// For the holder's screen.
     pub settings: Settings,
     pub meta: Option<String>,
@@ -55,7 +56,8 @@ impl Terminals {
     ) -> Result<Opened> {
         command.check_size()?;
         screen::check_size(options.spec.size)?;
-        let SpawnOptions { holder, spec, settings, meta, expire_after, client } = options;
+        let SpawnOptions { holder, spec, shell_integration, settings, meta, expire_after, client } =
+            options;
         let (folder, has_tidied) = (self.folder.clone(), self.has_tidied.swap(true, Relaxed));
         let prepare = move || {
             folder.create()?;
@@ -73,6 +75,7 @@ impl Terminals {
             meta,
             command,
             spec,
+            shell_integration,
             scrollback: settings.scrollback,
             foreground,
             background,

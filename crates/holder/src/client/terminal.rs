@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ferropty_core::process::{Port, ProcessInfo, Scope};
 use ferropty_core::terminal::screen::{self, InputModes, Screen};
-use ferropty_core::terminal::{ModeChanges, Modes, Replica, Size, Target, ViewOptions};
+use ferropty_core::terminal::{ModeChanges, Modes, Replica, Size, Target};
 use ferropty_core::{Error, Lock, Result, check_signal, reactor};
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep};
@@ -15,6 +15,7 @@ use super::find::{Found, find};
 use super::input::Write;
 use super::link::{BLOCKING_PATIENCE, Link};
 use super::receiver::Receiver;
+use super::shell::RemoteShell;
 use crate::protocol::{Call, Ending, KeyModes, Summary, milliseconds, survivor_check_intervals};
 use crate::store::{Slot, Stored};
 
@@ -29,23 +30,14 @@ pub enum Source {
 pub struct RemoteTerminal {
     /// As it was at the attach.
     pub summary: Summary,
-    name: Option<String>,
-    replica: Replica,
-    source: Source,
-    is_read_only: bool,
+    pub shell: Option<Arc<RemoteShell>>,
+    pub(super) name: Option<String>,
+    pub(super) replica: Replica,
+    pub(super) source: Source,
+    pub(super) is_read_only: bool,
 }
 
 impl RemoteTerminal {
-    pub(super) fn new(
-        summary: Summary,
-        name: Option<String>,
-        replica: Replica,
-        source: Source,
-        view: ViewOptions,
-    ) -> Self {
-        Self { summary, name, replica, source, is_read_only: view.is_read_only }
-    }
-
     /// Lets in the output after the snapshot. Until then it waits in the holder, so none is dropped
     /// from the backlog while the app has had no chance to listen.
     pub fn follow(&self) -> Result<()> {
@@ -160,9 +152,7 @@ impl RemoteTerminal {
 
     /// The future succeeds once the holder has all the input. The link closes even if it fails.
     pub fn detach(&self) -> impl Future<Output = Result<()>> + use<> {
-        let detached = self.ask(Call::Detach);
-        self.link().inspect(|link| link.set_detached());
-        detached
+        or_default(self.link().map(Link::detach))
     }
 
     /// For a host that is exiting. Blocks until all input is on its way, or the holder takes no more.
@@ -228,13 +218,14 @@ impl RemoteTerminal {
         &self,
         call: Call,
     ) -> impl Future<Output = Result<T>> + use<T> {
-        let reply = self.link().map(|link| link.ask(call));
-        async {
-            match reply {
-                Some(reply) => reply.await,
-                None => Ok(T::default()),
-            }
-        }
+        or_default(self.link().map(|link| link.ask(call)))
+    }
+}
+
+async fn or_default<T: Default>(reply: Option<impl Future<Output = Result<T>>>) -> Result<T> {
+    match reply {
+        Some(reply) => reply.await,
+        None => Ok(T::default()),
     }
 }
 

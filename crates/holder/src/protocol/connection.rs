@@ -81,7 +81,10 @@ impl Outbox {
 
 impl Connection {
     pub fn send(&self, message: &impl Serialize) {
-        let frame = Frame::of_message(message);
+        self.send_urgent_frame(Frame::of_message(message));
+    }
+
+    pub fn send_urgent_frame(&self, frame: Bytes) {
         self.queue(|outbox| outbox.urgent.push(frame));
     }
 

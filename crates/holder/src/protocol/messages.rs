@@ -5,6 +5,7 @@ use std::time::Duration;
 use ferropty_core::Error;
 use ferropty_core::process::{Command, Exit, Scope};
 use ferropty_core::terminal::screen::InputModes;
+use ferropty_core::terminal::shell::{ExecOutcome, ExecRequest, ShellEvent};
 use ferropty_core::terminal::{ModeChanges, Size, Target, TerminalSpec, ViewOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -64,6 +65,7 @@ pub enum ToClient {
     Resized(Size),
     /// All input from before `AskForDrain` has gone to the child.
     Drained,
+    Shell(ShellEvent),
     Exited {
         exit: Exit,
     },
@@ -95,6 +97,14 @@ pub enum Call {
         target: Target,
     },
     Terminate(Ending),
+    /// The command runs on if its client leaves. `token` is the client's name for it.
+    Exec {
+        token: u64,
+        request: ExecRequest,
+    },
+    AbortExec {
+        token: u64,
+    },
     /// The app is being told of the exit, so the terminal can be forgotten.
     ExitSeen,
     /// A newer client's, or one with a newer value in it.
@@ -111,6 +121,8 @@ pub struct Launch {
     pub meta: Option<String>,
     pub command: Command,
     pub spec: TerminalSpec,
+    #[serde(default)]
+    pub shell_integration: bool,
     pub scrollback: usize,
     /// The default colours, each as red, green and blue.
     pub foreground: [u8; 3],
@@ -139,6 +151,8 @@ pub struct Summary {
     pub exit: Option<Exit>,
     #[serde(default)]
     pub scope: Scope,
+    /// With shell integration.
+    pub shell: Option<ShellEvent>,
 }
 
 impl Summary {
@@ -155,6 +169,13 @@ pub struct Attached {
     pub snapshot_length: usize,
     /// What the child has not read of earlier clients' input.
     pub pending_input: usize,
+}
+
+/// The reply to `Exec`, which may overtake the shell's events.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Executed {
+    pub outcome: ExecOutcome,
+    pub shell: ShellEvent,
 }
 
 /// How to end a terminal's processes.

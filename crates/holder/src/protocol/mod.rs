@@ -13,7 +13,7 @@ use std::time::Duration;
 pub(crate) use self::connection::{Connection, Incoming};
 pub use self::frame::{Decoder, Frame, MAX_FROM_CLIENT, MAX_FROM_HOLDER, MAX_LAUNCH};
 pub use self::messages::{
-    Attached, Call, Ending, KeyModes, Launch, Summary, ToClient, ToHolder, milliseconds,
+    Attached, Call, Ending, Executed, KeyModes, Launch, Summary, ToClient, ToHolder, milliseconds,
 };
 
 pub const VERSION: u32 = 1;

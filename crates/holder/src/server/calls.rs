@@ -1,16 +1,31 @@
 //! Carries out an attached client's requests.
 
-use std::mem;
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::{future, mem};
 
-use ferropty_core::{Error, Result};
+use ferropty_core::terminal::shell::{ExecRequest, Shell};
+use ferropty_core::{Error, Keep, Result};
 use serde::Serialize;
 use serde_json::Value;
+use tokio::sync::oneshot;
 
 use super::holder::Holder;
-use crate::protocol::{Call, Connection, KeyModes, ToClient};
+use crate::protocol::{Call, Connection, Executed, KeyModes, ToClient};
 
 const MAX_TASKS: u32 = 4096;
+/// At each end of a command's output, so that both fit in a frame when they are escaped.
+const MAX_KEPT: usize = 15 * 1024 * 1024;
+
+/// What a client has begun.
+#[derive(Default)]
+pub struct Unfinished {
+    /// A write reaches the child only when all of it is here. So a client that stalls or dies in the
+    /// middle of one holds up nobody's input, and leaves no half of a paste.
+    pub write: Vec<u8>,
+    /// By token. Sending aborts the command, and dropping does not.
+    commands: BTreeMap<u64, oneshot::Sender<()>>,
+}
 
 pub struct Caller {
     pub connection: Arc<Connection>,
@@ -48,7 +63,7 @@ impl Caller {
     }
 }
 
-pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call, unfinished_write: &mut Vec<u8>) {
+pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call, unfinished: &mut Unfinished) {
     let terminal = &holder.terminal;
     match call {
         Call::Ping | Call::Detach => caller.reply(Ok(())),
@@ -56,7 +71,7 @@ pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call, unfinished_write
         Call::Foreground => caller.reply(Ok(terminal.foreground())),
         Call::Modes => caller.reply(terminal.modes()),
         Call::KeyModes => caller.reply(Ok(KeyModes(terminal.input_modes()))),
-        Call::PendingInput => caller.reply(Ok(terminal.pending_input() + unfinished_write.len())),
+        Call::PendingInput => caller.reply(Ok(terminal.pending_input() + unfinished.write.len())),
         Call::Processes => caller.reply_later(holder, terminal.processes()),
         Call::Ports => caller.reply_later(holder, terminal.ports()),
         Call::Unknown(_) => caller.refuse(
@@ -80,16 +95,43 @@ pub fn answer(holder: &Arc<Holder>, caller: Caller, call: Call, unfinished_write
         }
         Call::SetModes(changes) => caller.reply(terminal.set_modes(changes)),
         Call::DiscardInput => {
-            caller.reply(Ok(terminal.discard_input() + mem::take(unfinished_write).len()))
+            caller.reply(Ok(terminal.discard_input() + mem::take(&mut unfinished.write).len()))
         }
         Call::Signal { signal, target } => caller.reply(terminal.signal(signal, target)),
         Call::Terminate(ending) => match terminal.terminate(ending.signal, ending.grace()) {
             Ok(ended) => caller.reply_later(holder, ended),
             Err(error) => caller.reply(Err::<(), _>(error)),
         },
+        Call::Exec { token, request } => match terminal.shell() {
+            Some(shell) => caller.reply_later(holder, exec(shell, token, request, unfinished)),
+            None => caller.refuse("ERR_PTY_UNSUPPORTED", "The terminal has no shell integration."),
+        },
+        Call::AbortExec { token } => {
+            unfinished.commands.remove(&token).map(|abort| abort.send(()));
+            caller.reply(Ok(()));
+        }
         Call::ExitSeen => {
             let has_exited = holder.status.borrow().exit.is_some();
             caller.reply(if has_exited { holder.forget() } else { Ok(()) });
         }
     }
+}
+
+fn exec(
+    shell: Shell,
+    token: u64,
+    mut request: ExecRequest,
+    unfinished: &mut Unfinished,
+) -> impl Future<Output = Result<Executed>> + use<> {
+    let Keep { head, tail } = request.keep;
+    request.keep = Keep { head: head.min(MAX_KEPT), tail: tail.min(MAX_KEPT) };
+    let (abort, aborted) = oneshot::channel();
+    unfinished.commands.retain(|_, abort| !abort.is_closed());
+    unfinished.commands.insert(token, abort);
+    let outcome = shell.exec(request, async {
+        if aborted.await.is_err() {
+            future::pending().await
+        }
+    });
+    async move { Ok(Executed { outcome: outcome.await, shell: shell.status() }) }
 }

@@ -69,7 +69,9 @@ impl Holder {
         let Size { cols, rows, .. } = self.terminal.size();
         let labels = self.screen.read(|grid| (grid.title().into(), grid.cwd().map(String::from)));
         let (title, reported_cwd) = labels.unwrap_or_default();
-        let cwd = reported_cwd
+        let shell = self.terminal.shell().map(|shell| shell.status());
+        let cwd = (shell.as_ref().and_then(|shell| shell.cwd.clone()))
+            .or(reported_cwd)
             .or_else(|| self.terminal.foreground()?.cwd)
             .or_else(|| self.facts.cwd.clone());
         let Status { clients, exit, .. } = &*self.status.borrow();
@@ -77,6 +79,7 @@ impl Holder {
             cols,
             rows,
             title,
+            shell,
             cwd,
             clients: *clients,
             exit: exit.clone(),

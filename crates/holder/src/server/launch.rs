@@ -91,6 +91,7 @@ fn options_of(launch: &Launch) -> Options {
         spec: launch.spec.clone(),
         max_pending_input: MAX_QUEUED_INPUT,
         delivery: Delivery { backlog, ..Delivery::default() },
+        shell_integration: launch.shell_integration,
         screen: Some(ScreenOptions { settings, answers: true }),
     }
 }

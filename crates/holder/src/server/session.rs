@@ -8,7 +8,7 @@ use ferropty_core::terminal::{AckWindow, Delivery, Event, InputKind, Subscriber,
 use ferropty_core::{Chunk, Error, Result};
 use serde_json::Value;
 
-use super::calls::{self, Caller};
+use super::calls::{self, Caller, Unfinished};
 use super::holder::{Counted, Holder, news_of};
 use crate::protocol::{
     Attached, Call, Connection, Frame, Incoming, MAX_PENDING_INPUT, OUTPUT_WINDOW, ToClient,
@@ -26,9 +26,7 @@ pub struct Session {
     connection: Arc<Connection>,
     view: Subscriber,
     is_read_only: bool,
-    /// A write reaches the child only when all of it is here. So a client that stalls or dies in the
-    /// middle of one holds up nobody's input, and leaves no half of a paste.
-    unfinished_write: Vec<u8>,
+    unfinished: Unfinished,
     counted: Vec<Counted>,
 }
 
@@ -60,8 +58,8 @@ impl Session {
             pending_input: holder.terminal.pending_input(),
         }));
         Frame::of_data(snapshot, false).for_each(|frame| connection.send_frames([frame]));
-        let (holder, unfinished_write) = (Arc::clone(holder), Vec::new());
-        Some(Self { holder, incoming, connection, view, is_read_only, unfinished_write, counted })
+        let (holder, unfinished) = (Arc::clone(holder), Unfinished::default());
+        Some(Self { holder, incoming, connection, view, is_read_only, unfinished, counted })
     }
 
     /// Until the client hangs up, or breaks the protocol.
@@ -97,6 +95,7 @@ impl Session {
                 Event::Drain => self.connection.send(&ToClient::Drained),
                 Event::Resize(size) => self.connection.send_in_order(&ToClient::Resized(size)),
                 Event::Exit(exit) => self.connection.send_in_order(&ToClient::Exited { exit }),
+                Event::Shell(event) => self.connection.send_in_order(&ToClient::Shell(*event)),
                 Event::Screen(_) | Event::ScreenChanged => {}
             }
         }
@@ -122,7 +121,7 @@ impl Session {
             Frame::Message(ToHolder::Request { id, call }) => {
                 let connection = Arc::clone(&self.connection);
                 let caller = Caller { connection, id, is_read_only: self.is_read_only };
-                calls::answer(&self.holder, caller, call, &mut self.unfinished_write);
+                calls::answer(&self.holder, caller, call, &mut self.unfinished);
             }
             Frame::Message(
                 ToHolder::Launch(_) | ToHolder::Attach(_) | ToHolder::Remove(_) | ToHolder::Unknown,
@@ -133,7 +132,7 @@ impl Session {
     }
 
     fn write(&mut self, bytes: &[u8], has_more: bool) -> ControlFlow<()> {
-        let write = &mut self.unfinished_write;
+        let write = &mut self.unfinished.write;
         if write.len() + bytes.len() > MAX_PENDING_INPUT || write.try_reserve(bytes.len()).is_err()
         {
             return Break(());

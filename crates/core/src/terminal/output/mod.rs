@@ -6,6 +6,7 @@ mod queue;
 pub mod reader;
 mod resizes;
 mod screen_watch;
+mod shell_news;
 mod subscriber;
 mod subscription;
 mod subscriptions;

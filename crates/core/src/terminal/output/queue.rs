@@ -24,7 +24,11 @@ pub struct OutputQueue {
     form: Form,
     /// The first bytes of a character whose rest has not come.
     unfinished: Vec<u8>,
-    pub resizes: Resizes,
+    /// How many chunks have left, which is what places are counted in.
+    chunks_gone: u64,
+    /// The newest chunk ends at a place, and takes no more.
+    is_sealed: bool,
+    resizes: Resizes,
 }
 
 impl OutputQueue {
@@ -35,6 +39,8 @@ impl OutputQueue {
             length: 0,
             form,
             unfinished: Vec::new(),
+            chunks_gone: 0,
+            is_sealed: false,
             resizes: Resizes::default(),
         }
     }
@@ -72,8 +78,28 @@ impl OutputQueue {
         }
     }
 
+    /// The place after all that was pushed. No chunk will reach across it.
+    pub fn seal(&mut self) -> u64 {
+        self.is_sealed = true;
+        self.chunks_gone + self.chunks.len() as u64
+    }
+
+    /// Whether all the output before a place has left.
+    pub fn has_reached(&self, place: u64) -> bool {
+        self.chunks_gone >= place
+    }
+
     pub fn push_resize(&mut self, from: Size, to: Size) {
-        self.resizes.push(self.chunks.len(), from, to);
+        let place = self.seal();
+        self.resizes.push(place, from, to);
+    }
+
+    pub fn is_resize_due(&self, is_listening: bool) -> bool {
+        self.resizes.is_due(self.chunks_gone, is_listening)
+    }
+
+    pub fn take_resize(&mut self, is_listening: bool) -> Option<Size> {
+        self.resizes.take(self.chunks_gone, is_listening)
     }
 
     /// Stops waiting for the rest of a character.
@@ -98,18 +124,17 @@ impl OutputQueue {
                 chunk = Chunk::decode(bytes);
             }
         }
-        match chunk.split_off(max_length.max(1)) {
-            Some(rest) => {
-                self.length += rest.len();
-                self.chunks.push_front(rest);
-            }
-            None => self.resizes.note_chunk_gone(),
+        if let Some(rest) = chunk.split_off(max_length.max(1)) {
+            self.length += rest.len();
+            self.chunks.push_front(rest);
+        } else {
+            self.chunks_gone += 1;
         }
         Some(chunk)
     }
 
     pub fn clear(&mut self) {
-        *self = Self { form: self.form, ..Self::new(false) };
+        *self = Self { form: self.form, chunks_gone: self.seal(), ..Self::new(false) };
     }
 
     /// Cuts a backlog down to its newest `keep` bytes, or a few less to start with a whole
@@ -126,7 +151,8 @@ impl OutputQueue {
             oldest.drain(..cut);
             if oldest.is_empty() {
                 self.chunks.pop_front().into_iter().for_each(Chunk::recycle);
-                self.resizes.note_chunk_gone();
+                self.chunks_gone += 1;
+                self.resizes.forget_passed(self.chunks_gone);
             }
             self.length -= cut;
         }
@@ -141,11 +167,10 @@ impl OutputQueue {
 
     /// `bytes` must fit in one chunk.
     fn append(&mut self, bytes: &[u8]) {
-        if bytes.is_empty()
-            || (!self.resizes.is_last(self.chunks.len()) && self.append_to_newest(bytes))
-        {
+        if bytes.is_empty() || (!self.is_sealed && self.append_to_newest(bytes)) {
             return;
         }
+        self.is_sealed = false;
         self.chunks.push_back(match self.form {
             Form::Bytes | Form::Undecoded => Chunk::Bytes(Vec::new()),
             Form::Decoded if bytes.is_ascii() => Chunk::Ascii(Vec::new()),

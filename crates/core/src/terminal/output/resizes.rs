@@ -9,7 +9,7 @@ use crate::sys::Size;
 
 struct Resize {
     /// How many chunks come before it.
-    place: usize,
+    place: u64,
     from: Size,
     to: Size,
 }
@@ -19,44 +19,31 @@ pub struct Resizes {
     waiting: VecDeque<Resize>,
     /// How many of them the subscriber has been told of ahead of their place.
     told_early: usize,
-    /// How many chunks have left the queue.
-    chunks_gone: usize,
 }
 
 impl Resizes {
     /// Resizes with no output between them become one.
-    pub fn push(&mut self, queued_chunks: usize, mut from: Size, to: Size) {
-        if self.is_last(queued_chunks)
-            && let Some(last) = self.waiting.pop_back()
-        {
+    pub fn push(&mut self, place: u64, mut from: Size, to: Size) {
+        if let Some(last) = self.waiting.back().filter(|last| last.place == place) {
             from = last.from;
+            self.waiting.pop_back();
             self.told_early = self.told_early.min(self.waiting.len());
         }
-        self.waiting.push_back(Resize { place: self.chunks_gone + queued_chunks, from, to });
+        self.waiting.push_back(Resize { place, from, to });
     }
 
-    /// Whether a resize follows the newest chunk, which may then not grow.
-    pub fn is_last(&self, queued_chunks: usize) -> bool {
-        self.waiting.back().is_some_and(|last| last.place == self.chunks_gone + queued_chunks)
-    }
-
-    pub fn note_chunk_gone(&mut self) {
-        self.chunks_gone += 1;
-        self.forget_passed();
-    }
-
-    pub fn is_due(&self, is_listening: bool) -> bool {
+    pub fn is_due(&self, chunks_gone: u64, is_listening: bool) -> bool {
         match is_listening {
-            true => self.told_early > 0 || self.is_next(),
+            true => self.told_early > 0 || self.is_next(chunks_gone),
             false => self.told_early < self.waiting.len(),
         }
     }
 
-    pub fn take(&mut self, is_listening: bool) -> Option<Size> {
+    pub fn take(&mut self, chunks_gone: u64, is_listening: bool) -> Option<Size> {
         if !is_listening {
             let size = self.waiting.get(self.told_early)?.to;
             self.told_early += 1;
-            self.forget_passed();
+            self.forget_passed(chunks_gone);
             Some(size)
         } else if self.told_early > 0 {
             self.told_early = 0;
@@ -66,14 +53,15 @@ impl Resizes {
         }
     }
 
-    fn is_next(&self) -> bool {
-        self.waiting.front().is_some_and(|first| first.place <= self.chunks_gone)
-    }
-
-    fn forget_passed(&mut self) {
-        while self.told_early > 0 && self.is_next() {
+    /// One that was told early need not be told again, if no output is left before it.
+    pub fn forget_passed(&mut self, chunks_gone: u64) {
+        while self.told_early > 0 && self.is_next(chunks_gone) {
             self.waiting.pop_front();
             self.told_early -= 1;
         }
+    }
+
+    fn is_next(&self, chunks_gone: u64) -> bool {
+        self.waiting.front().is_some_and(|first| first.place <= chunks_gone)
     }
 }

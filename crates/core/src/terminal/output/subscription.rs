@@ -11,6 +11,7 @@ use super::view::{Lag, View};
 use crate::process::Exit;
 use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
+use crate::terminal::shell::ShellEvent;
 use crate::text::Chunk;
 
 /// Called, from any thread, when there is an event to take. Not called again until one is taken.
@@ -26,6 +27,8 @@ pub enum Event {
     Screen(ScreenEvent),
     /// Output or a resize has reached the screen, once or many times.
     ScreenChanged,
+    /// It has its place in the output, once the subscriber listens to that.
+    Shell(Box<ShellEvent>),
     /// It comes once, and after all output if the subscriber listens by then.
     Exit(Exit),
 }
@@ -79,9 +82,10 @@ pub enum Due {
     Drain,
     ScreenEvent,
     ScreenChange,
+    Shell,
     Snapshot,
+    ViewEvent,
     Resize,
-    QueuedResize,
     /// Only the screen can make it, so it cannot be taken here.
     FreshSnapshot,
     Data,
@@ -119,7 +123,13 @@ impl Subscription {
     }
 
     pub fn push_raw(&mut self, bytes: &[u8]) {
-        if !matches!(self.role, Role::View(_)) {
+        if let Role::Watcher(watch) = &mut self.role
+            && watch.shell.awaits_output()
+        {
+            watch.shell.push_output(bytes, &mut self.queue, self.flow.is_listening());
+            // Someone may be waiting for the event, so the output before it does not gather.
+            self.release();
+        } else if !matches!(self.role, Role::View(_)) {
             self.is_released &= self.queue.length() > 0;
             self.queue.push(bytes);
         }
@@ -166,15 +176,16 @@ impl Subscription {
         match &self.role {
             _ if self.is_owed_drain && is_input_empty => Some(Due::Drain),
             Role::Watcher(watch) if !watch.events.is_empty() => Some(Due::ScreenEvent),
+            Role::Watcher(watch) if watch.shell.is_due(&self.queue) => Some(Due::Shell),
             Role::Watcher(watch) if watch.has_changed && !(has_data && self.is_datas_turn) => {
                 Some(Due::ScreenChange)
             }
             Role::View(view) if flows && view.snapshot.length() > 0 => Some(Due::Snapshot),
-            Role::View(view) if flows && view.length_before_resize(&self.queue) == 0 => {
-                Some(Due::Resize)
+            Role::View(view) if flows && view.length_before_event(&self.queue) == 0 => {
+                Some(Due::ViewEvent)
             }
             Role::View(view) if flows && view.has_skipped => Some(Due::FreshSnapshot),
-            _ if self.queue.resizes.is_due(self.flow.is_listening()) => Some(Due::QueuedResize),
+            _ if self.queue.is_resize_due(self.flow.is_listening()) => Some(Due::Resize),
             _ if has_data => Some(Due::Data),
             _ => (exit.is_some() && !self.has_had_exit).then_some(Due::Exit),
         }
@@ -193,13 +204,12 @@ impl Subscription {
         }
         let chunk = match self.due(circumstances)? {
             Due::Data => {
-                let before_resize =
-                    self.view().map(|(view, queue)| view.length_before_resize(queue));
-                self.queue.take(max_length.min(before_resize.unwrap_or(usize::MAX)))?
+                let before_event = self.view().map(|(view, queue)| view.length_before_event(queue));
+                self.queue.take(max_length.min(before_event.unwrap_or(usize::MAX)))?
             }
-            Due::Resize => return self.view()?.0.take_resize().map(Event::Resize),
-            Due::QueuedResize => {
-                return self.queue.resizes.take(self.flow.is_listening()).map(Event::Resize);
+            Due::ViewEvent => return self.view()?.0.take_event(),
+            Due::Resize => {
+                return self.queue.take_resize(self.flow.is_listening()).map(Event::Resize);
             }
             Due::Snapshot => self.view()?.0.snapshot.take(max_length)?,
             Due::FreshSnapshot => return None,
@@ -208,6 +218,7 @@ impl Subscription {
                 return Some(Event::Drain);
             }
             Due::ScreenEvent => return self.watch()?.events.pop_front().map(Event::Screen),
+            Due::Shell => return self.watch()?.shell.take().map(Event::Shell),
             Due::ScreenChange => {
                 (self.watch()?.has_changed, self.is_datas_turn) = (false, true);
                 return Some(Event::ScreenChanged);

@@ -11,6 +11,7 @@ use super::view::{View, ViewOptions};
 use crate::process::Exit;
 use crate::sys::Size;
 use crate::terminal::screen::ScreenEvent;
+use crate::terminal::shell::ShellEvent;
 
 /// Whom a change may have given something to take.
 #[derive(Clone, Copy)]
@@ -121,6 +122,10 @@ impl Subscriptions {
         mem::take(&mut self.answers)
     }
 
+    pub fn is_anyone_listening(&self) -> bool {
+        self.all.iter().any(|one| one.flow.is_listening())
+    }
+
     pub fn has_answers(&self) -> bool {
         !self.answers.is_empty()
     }
@@ -145,6 +150,23 @@ impl Subscriptions {
 
     pub fn push_screen_event(&mut self, event: &ScreenEvent) {
         self.all.iter_mut().filter_map(Subscription::watch).for_each(|watch| watch.push(event));
+    }
+
+    /// The event follows the first `after` bytes of the next `push`.
+    pub fn push_shell_event(&mut self, event: &ShellEvent, after: usize) {
+        for one in &mut self.all {
+            match &mut one.role {
+                Role::Watcher(watch) => {
+                    watch.shell.push(event, after, &mut one.queue, one.flow.is_listening())
+                }
+                // A view has had the output before it already. Someone may be waiting for the event.
+                Role::View(view) => {
+                    view.push_shell_event(event);
+                    one.release();
+                }
+                Role::Raw => {}
+            }
+        }
     }
 
     /// Offers the output that has gathered, and tells watchers that the screen has changed.

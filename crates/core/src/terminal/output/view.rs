@@ -6,11 +6,15 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::queue::OutputQueue;
+use super::subscription::Event;
 use super::unanswered::Unanswered;
 use crate::sys::Size;
+use crate::terminal::shell::ShellEvent;
 
 /// A view that redraws skips ahead once this much waits for it.
 const MAX_LAG: usize = 1024 * 1024;
+/// While it skips, it keeps so many of the shell's newest events.
+const MAX_SKIPPED_EVENTS: usize = 256;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct ViewOptions {
@@ -46,6 +50,8 @@ pub struct View {
     pub is_untouched: bool,
     /// For a remote view, whose queries may be lost after it has taken them.
     unanswered: Option<Unanswered>,
+    /// Likewise: the shell's events, each with its place in the output.
+    shell_events: VecDeque<(u64, Box<ShellEvent>)>,
 }
 
 impl View {
@@ -59,6 +65,7 @@ impl View {
             resizes: VecDeque::new(),
             is_untouched: true,
             unanswered: None,
+            shell_events: VecDeque::new(),
         }
     }
 
@@ -138,14 +145,35 @@ impl View {
         Vec::new()
     }
 
-    /// How much output comes before the next resize.
-    pub fn length_before_resize(&self, queue: &OutputQueue) -> usize {
-        let taken = self.taken(queue);
-        self.resizes.front().map_or(usize::MAX, |&(place, _)| place.saturating_sub(taken) as usize)
+    pub fn push_shell_event(&mut self, event: &ShellEvent) {
+        let is_remote = self.unanswered.is_some();
+        if is_remote {
+            self.shell_events.push_back((self.pushed, Box::new(event.clone())));
+        }
+        if self.has_skipped {
+            self.shell_events.drain(..self.shell_events.len().saturating_sub(MAX_SKIPPED_EVENTS));
+        }
     }
 
-    pub fn take_resize(&mut self) -> Option<Size> {
-        self.resizes.pop_front().map(|(_, size)| size)
+    /// How much output comes before the next resize or shell event.
+    pub fn length_before_event(&self, queue: &OutputQueue) -> usize {
+        let next = self.next_resize().min(self.next_shell_event());
+        next.saturating_sub(self.taken(queue)).try_into().unwrap_or(usize::MAX)
+    }
+
+    pub fn take_event(&mut self) -> Option<Event> {
+        match self.next_resize() <= self.next_shell_event() {
+            true => self.resizes.pop_front().map(|(_, size)| Event::Resize(size)),
+            false => self.shell_events.pop_front().map(|(_, event)| Event::Shell(event)),
+        }
+    }
+
+    fn next_resize(&self) -> u64 {
+        self.resizes.front().map_or(u64::MAX, |&(place, _)| place)
+    }
+
+    fn next_shell_event(&self) -> u64 {
+        self.shell_events.front().map_or(u64::MAX, |&(place, _)| place)
     }
 
     fn taken(&self, queue: &OutputQueue) -> u64 {

@@ -4,6 +4,7 @@
 //! for the lock, which would stop every terminal, and gives way to anybody who wants it.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
@@ -13,6 +14,7 @@ use super::{Grid, ScreenOptions};
 use crate::error::{Error, Result};
 use crate::lock::Lock;
 use crate::sys::Size;
+use crate::terminal::shell::Integration;
 use crate::terminal::state::Shared;
 
 pub struct Emulator {
@@ -23,6 +25,7 @@ pub struct Emulator {
     has_reader_given_way: AtomicBool,
     last_output: Lock<Option<Instant>>,
     pub answers: Answers,
+    pub shell: Option<Arc<Integration>>,
 }
 
 /// Where the answers to the queries that no view gets go.
@@ -30,17 +33,25 @@ pub enum Answers {
     Dropped,
     ToChild,
     /// For a child in another process. It is called with the terminal's state locked.
-    Through(Box<dyn Fn(Vec<u8>) + Send + Sync>),
+    Through {
+        send: Box<dyn Fn(Vec<u8>) + Send + Sync>,
+        unless_heard: bool,
+    },
 }
 
 impl Emulator {
-    pub fn new(size: Size, ScreenOptions { settings, answers }: ScreenOptions) -> Self {
+    pub fn new(
+        size: Size,
+        ScreenOptions { settings, answers }: ScreenOptions,
+        shell: Option<Integration>,
+    ) -> Self {
         Self {
             grid: Lock::new(Some(Grid::new(size.cols, size.rows, settings))),
             users: AtomicUsize::new(0),
             has_reader_given_way: AtomicBool::new(false),
             last_output: Lock::default(),
             answers: if answers { Answers::ToChild } else { Answers::Dropped },
+            shell: shell.map(Arc::new),
         }
     }
 
@@ -77,14 +88,16 @@ impl Shared {
         attempt(&mut grid, |grid| grid.feed_for_a_turn(bytes, &mut Relay::new(self)))
             .unwrap_or_else(|| {
                 self.state.lock().subscriptions.push_to_views(bytes, None);
+                emulator.shell.iter().for_each(|shell| shell.lose_screen(self));
                 bytes.len()
             })
     }
 
     /// The output has ended, so the screen need hold nothing back from the views any more.
     pub fn finish_screen(&self) {
-        if self.emulator.is_some() {
+        if let Some(emulator) = &self.emulator {
             let _ = self.with_screen(|grid| grid.finish(&mut Relay::new(self)));
+            emulator.shell.iter().for_each(|shell| shell.finish(self));
         }
     }
 }
