@@ -87,7 +87,6 @@ pub struct ExecArgument {
     pub tail: f64,
 }
 
-/// The casts saturate, which is how `Infinity` comes to mean no limit.
 impl From<ExecArgument> for ExecRequest {
     fn from(ExecArgument { command, timeout_ms, head, tail }: ExecArgument) -> Self {
         Self {

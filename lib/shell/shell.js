@@ -3,6 +3,7 @@
 //
 // Results are copied, since the addon's objects belong to another realm than a test's sandbox.
 
+const { MAX_STRING_LENGTH } = require('node:buffer').constants;
 const { doorbell, newId, resultOf } = require('../addon/dispatcher');
 const { PtyError, aborted, callAddon, unexpected } = require('../errors/pty-error');
 const check = require('../options/check');
@@ -59,8 +60,8 @@ class Shell {
     check.string('command', command);
     const { timeout, signal } = checkWaitOptions(options);
     const { keep = { head: MiB, tail: MiB } } = options;
-    const head = check.amount('keep.head', check.type('keep', keep, 'object').head);
-    const tail = check.amount('keep.tail', keep.tail);
+    const head = check.integer('keep.head', check.type('keep', keep, 'object').head, 0, MAX_STRING_LENGTH);
+    const tail = check.integer('keep.tail', keep.tail, 0, MAX_STRING_LENGTH - head);
     if (signal?.aborted) throw aborted('The signal was aborted, so nothing was run', signal, { output: '' });
 
     const id = newId();

@@ -5,10 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, io, iter};
 
 use super::process::Process;
-use super::{Child, Master, find_program};
+use super::{Census, Child, Master, find_program};
 use crate::error::Result;
 use crate::process::Command;
 
@@ -58,19 +59,22 @@ pub fn is_ctrl_c_a_signal(_master: &Master) -> bool {
 pub struct EarlierJobs(BTreeSet<u32>);
 
 impl EarlierJobs {
-    pub fn of(shell: &Child) -> Result<Self> {
-        let pids = shell.processes()?.into_iter().map(|process| process.pid);
+    pub fn of(shell: &Arc<Child>) -> Result<Self> {
+        let pids = Census::of(shell).processes()?.into_iter().map(|process| process.pid);
         Ok(Self(pids.filter(|&pid| pid != shell.pid()).collect()))
     }
 
     /// Kills all on the terminal but the shell, these jobs and what they have started since. Returns
     /// whether there was anybody to kill.
-    pub fn kill_others(&self, shell: &Child) -> Result<bool> {
+    pub fn kill_others(&self, shell: &Arc<Child>) -> Result<bool> {
         // An open process keeps its id, so one that is listed again afterwards is the same one.
-        let opened: Vec<Process> =
-            shell.processes()?.iter().filter_map(|info| Process::open(info.pid).ok()?).collect();
+        let opened: Vec<Process> = Census::of(shell)
+            .processes()?
+            .iter()
+            .filter_map(|info| Process::open(info.pid).ok()?)
+            .collect();
         let parents: BTreeMap<u32, u32> =
-            shell.processes()?.iter().map(|info| (info.pid, info.ppid)).collect();
+            Census::of(shell).processes()?.iter().map(|info| (info.pid, info.ppid)).collect();
         let is_earlier = |pid| {
             let ancestors = iter::successors(Some(pid), |pid| parents.get(pid).copied());
             ancestors.take(parents.len()).any(|pid| self.0.contains(&pid))

@@ -59,26 +59,36 @@ impl Shell {
     }
 
     async fn force_prompt(&self, earlier: &Arc<EarlierJobs>) -> Result<()> {
-        let is_fish = self.setup()?.kind == Kind::Fish;
-        let prompt_within = |time| timeout(time, self.wait_for(|now| now.phase == Phase::Prompt));
-        let mut waited = prompt_within(GRACE).await;
-        // fish forgets an interrupt that comes while it handles this, so it is asked only once.
-        if waited.is_err() && is_fish {
-            ask_to_abandon(&*self.child().await?);
-        }
-        loop {
-            if let Ok(result) = waited {
-                return result.map(drop);
+        let kind = self.setup()?.kind;
+        let mut patience = GRACE;
+        while !self.prompts_within(patience).await? {
+            patience = ROUND;
+            // These two go wrong if an interrupt comes while they handle this signal.
+            if matches!(kind, Kind::Zsh | Kind::Fish) {
+                ask_to_abandon(&*self.child().await?);
+                self.kill_jobs(earlier).await?;
+                if self.prompts_within(ROUND).await? || self.prompts_after_enter().await? {
+                    break;
+                }
             }
             self.interrupt().await?;
             self.kill_jobs(earlier).await?;
-            waited = prompt_within(ROUND).await;
-            // An interrupt also cancels fish's handlers, so it may be at a prompt that has no mark.
-            if waited.is_err() && is_fish && self.is_in_foreground().await? {
-                self.press(ENTER);
-                waited = prompt_within(ROUND).await;
-            }
         }
+        Ok(())
+    }
+
+    /// An interrupt may have kept the hooks from running, so that the shell's prompt has no mark.
+    async fn prompts_after_enter(&self) -> Result<bool> {
+        if !self.is_in_foreground().await? {
+            return Ok(false);
+        }
+        self.press(ENTER);
+        self.prompts_within(ROUND).await
+    }
+
+    async fn prompts_within(&self, time: Duration) -> Result<bool> {
+        let waited = timeout(time, self.wait_for(|now| now.phase == Phase::Prompt)).await;
+        Ok(waited.ok().transpose()?.is_some())
     }
 
     /// Ctrl-C alone lets a shell go on with the next command of a list or a loop, unless the job
@@ -87,8 +97,8 @@ impl Shell {
         let child = self.child().await?;
         let prompt = self.now().prompt;
         match self.setup()?.kind {
-            Kind::Bash | Kind::Zsh => ask_to_abandon(&child),
-            Kind::Fish if !self.is_in_foreground().await? => drop(child.signal(SIGINT)),
+            Kind::Bash => ask_to_abandon(&child),
+            Kind::Zsh | Kind::Fish if !self.is_in_foreground().await? => drop(child.signal(SIGINT)),
             // The key would discard a cursor report, for which PowerShell would then wait for ever.
             Kind::PowerShell if self.master().is_some_and(|master| is_ctrl_c_a_signal(&master)) => {
                 let _ = child.signal(SIGINT);

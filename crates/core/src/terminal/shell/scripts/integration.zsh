@@ -129,8 +129,11 @@ __ferropty_load() {
   } 2>/dev/null
 }
 
-# A trap that fails makes zsh drop the rest of a list or a loop, whatever the job did.
+# A trap that fails makes zsh drop the rest of a list or a loop, whatever the job did. At a
+# prompt it must succeed: after Ctrl-C in a loop of builtins, zsh 5.9 now and then runs nothing more
+# until a trap has, and then a key is read.
 TRAPURG() {
+  builtin zle && return 0
   return $(( __ferropty_is_running ? 130 : 0 ))
 }
 
