@@ -409,8 +409,10 @@ export class PtyError extends Error {
   path?: string;
   /** From {@link run}: the exit, and the output so far. */
   result?: RunResult<string | Buffer>;
-  /** From {@link Pty.waitFor}: the output that no match has consumed. From a screen: its text. */
+  /** From {@link Pty.waitFor}: the output that no match has consumed. From a screen: its text. From {@link Shell.exec}: the output so far. */
   output?: string;
+  /** From {@link Shell.exec}: the bytes that `keep` left out of `output`. */
+  omitted?: number;
 }
 
 // The screen

@@ -62,16 +62,21 @@ test('where integration cannot work, the program runs as it would have', needsBa
   assert.equal(spawn('sh', [], { screen: true }).shell, undefined);
 });
 
-test('a shell that ends before its prompt rejects the call, and leaves no file', needsBash, async () => {
-  for (const [which, rc] of [
-    [BASH, 'exit'],
-    [{ kind: 'bash', file: '/nowhere/bash' }, ''],
-  ]) {
-    const { shell, leftovers } = startShell(which, { rc });
-    await assert.rejects(shell.exec('true'), { code: 'ERR_PTY_EXITED', output: '' });
-    assert.deepEqual(leftovers(), []);
-  }
-});
+test(
+  'a shell that ends before its prompt rejects the call, and leaves no file',
+  needsBash,
+  needs.ownTerminal,
+  async () => {
+    for (const [which, rc] of [
+      [BASH, 'exit'],
+      [{ kind: 'bash', file: '/nowhere/bash' }, ''],
+    ]) {
+      const { shell, leftovers } = startShell(which, { rc });
+      await assert.rejects(shell.exec('true'), { code: 'ERR_PTY_EXITED', output: '' });
+      assert.deepEqual(leftovers(), []);
+    }
+  },
+);
 
 test('bad arguments are refused by name', needsBash, async () => {
   await refuses(() => spawn('bash', [], { shellIntegration: 'yes' }), 'shellIntegration');

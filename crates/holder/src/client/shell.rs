@@ -77,7 +77,7 @@ impl RemoteShell {
     pub(super) fn note(&self, event: &ShellEvent) {
         let mut newest = self.newest.lock();
         if event.number >= newest.number {
-            *newest = ShellEvent { command: None, cwd: event.cwd.clone(), ..*event };
+            *newest = ShellEvent { command: None, ..event.clone() };
         }
     }
 
@@ -95,7 +95,12 @@ impl RemoteShell {
                 "ERR_PTY_DETACHED",
                 "The client has detached. A command that has been sent runs on.",
             ),
-            false => Error::new("ERR_PTY_EXITED", "The shell has exited."),
+            false => self
+                .newest
+                .lock()
+                .problem
+                .clone()
+                .unwrap_or_else(|| Error::new("ERR_PTY_EXITED", "The shell has exited.")),
         };
         ExecEnding::Failed(error).into()
     }

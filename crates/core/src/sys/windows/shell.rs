@@ -60,7 +60,7 @@ pub struct EarlierJobs(BTreeSet<u32>);
 
 impl EarlierJobs {
     pub fn of(shell: &Arc<Child>) -> Result<Self> {
-        let pids = Census::of(shell).processes()?.into_iter().map(|process| process.pid);
+        let pids = Census::of(shell.into()).processes()?.into_iter().map(|process| process.pid);
         Ok(Self(pids.filter(|&pid| pid != shell.pid()).collect()))
     }
 
@@ -68,13 +68,16 @@ impl EarlierJobs {
     /// whether there was anybody to kill.
     pub fn kill_others(&self, shell: &Arc<Child>) -> Result<bool> {
         // An open process keeps its id, so one that is listed again afterwards is the same one.
-        let opened: Vec<Process> = Census::of(shell)
+        let opened: Vec<Process> = Census::of(shell.into())
             .processes()?
             .iter()
             .filter_map(|info| Process::open(info.pid).ok()?)
             .collect();
-        let parents: BTreeMap<u32, u32> =
-            Census::of(shell).processes()?.iter().map(|info| (info.pid, info.ppid)).collect();
+        let parents: BTreeMap<u32, u32> = Census::of(shell.into())
+            .processes()?
+            .iter()
+            .map(|info| (info.pid, info.ppid))
+            .collect();
         let is_earlier = |pid| {
             let ancestors = iter::successors(Some(pid), |pid| parents.get(pid).copied());
             ancestors.take(parents.len()).any(|pid| self.0.contains(&pid))

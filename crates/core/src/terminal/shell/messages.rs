@@ -23,6 +23,8 @@ pub struct ShellEvent {
     /// Counts from 1. It tells which of two is newer, when they have come by different ways.
     pub number: u64,
     pub state: ShellState,
+    /// Why it is unavailable, if it is.
+    pub problem: Option<Error>,
     pub cwd: Option<String>,
     pub command: Option<CommandEvent>,
 }

@@ -67,8 +67,7 @@ impl Shell {
 
     /// The state and the directory, numbered as the newest event.
     pub fn status(&self) -> ShellEvent {
-        let number = self.integration.tracker.lock().event_count();
-        ShellEvent { number, state: self.state(), cwd: self.cwd(), command: None }
+        self.integration.tracker.lock().status()
     }
 
     /// Takes its turn now, and runs the command when that comes. `cancel` aborts it, and so does

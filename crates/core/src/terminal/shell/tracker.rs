@@ -88,8 +88,18 @@ impl Tracker {
         &self.progress
     }
 
-    pub fn event_count(&self) -> u64 {
-        self.event_count
+    /// Numbered as the newest event.
+    pub fn status(&self) -> ShellEvent {
+        let Progress { phase, cwd, .. } = &self.progress;
+        let problem =
+            if let Phase::Unavailable(error) = phase { Some(error.clone()) } else { None };
+        ShellEvent {
+            number: self.event_count,
+            state: phase.state(),
+            problem,
+            cwd: cwd.clone(),
+            command: None,
+        }
     }
 
     pub fn take_events(&mut self) -> Vec<ShellEvent> {
@@ -253,13 +263,7 @@ impl Tracker {
     }
 
     fn report(&mut self, command: Option<CommandEvent>) {
-        let Progress { phase, cwd, .. } = &self.progress;
         self.event_count += 1;
-        self.events.push(ShellEvent {
-            number: self.event_count,
-            state: phase.state(),
-            cwd: cwd.clone(),
-            command,
-        });
+        self.events.push(ShellEvent { command, ..self.status() });
     }
 }
