@@ -33,6 +33,8 @@ const EXACT = [
     { bash: "shopt -s extglob\necho 'a&' .bash@(rc)", zsh: undefined, fish: undefined, pwsh: undefined },
     'a& .bashrc',
   ],
+  [{ bash: 'echo a\necho b \\\n', zsh: undefined, fish: undefined, pwsh: undefined }, 'a\nb'],
+  ["sh -c 'exit 3'", '', 3],
   ['', ''],
   ['# only\n  # comments', ''],
   [{ bash: 'kept=1', fish: 'set kept 1', pwsh: '$kept = 1' }, ''],
@@ -91,6 +93,17 @@ const CASES = {
     const broken = await shell.exec('echo )');
     assert.match(broken.output, /^(bash: syntax error|zsh: parse error|.*Unexpected '\)'|ParserError)/);
     assert.notEqual(broken.status, 0);
+
+    // Nothing of a command with a syntax error runs, least of all its text.
+    for (const command of [
+      "touch ran\nfoo(x) <<'E'\ntouch ran\nE",
+      'if false; then\necho )\ntouch ran\nfi',
+      'touch ran\n}\ntouch ran',
+    ]) {
+      if (which.kind !== 'bash') break;
+      assert.match((await shell.exec(command)).output, /syntax error/);
+      assert.equal(await outputOf('ls ran 2>/dev/null'), '', command);
+    }
 
     const odd = path.join(home, 'a b;%41é\n\x07');
     fs.mkdirSync(odd);

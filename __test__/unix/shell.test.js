@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { Terminal } = require('@xterm/headless');
-const { assert, test, needs, spawn, finish, inHost, refuses, scratch } = require('../support');
+const { assert, test, needs, spawn, finish, inHost, refuses, scratch, until } = require('../support');
 const { CASES, nextEnd } = require('../support/shell-cases');
 const { SHELLS, startShell } = require('../support/shells');
 
@@ -199,3 +199,63 @@ test('it works through spawnAsync, and the host then ends by itself', needsBash,
   };
   assert.equal(inHost(host, { data: BASH.file }), 'async');
 });
+
+for (const which of SHELLS.filter(({ name }) => ['bash', 'zsh', 'fish'].includes(name))) {
+  const needsIt = { [which.name]: which.file, 'the usual set-up': which === BASH || isUsualSetUp };
+
+  test(`${which.name} runs nothing of what a stopped command left unread`, needsIt, async () => {
+    const { pty, shell, home, outputOf } = startShell(which);
+    const controller = new AbortController();
+    const call = shell.exec('sleep 100', { signal: controller.signal });
+    await until(() => pty.foreground()?.name === 'sleep');
+    pty.write('touch ran\r'.repeat(10_000));
+    await until(() => pty.pendingInput > 0);
+    controller.abort();
+    await assert.rejects(call, { name: 'AbortError' });
+    assert.deepEqual([await outputOf('echo next'), fs.existsSync(path.join(home, 'ran'))], ['next', false]);
+  });
+
+  if (which.kind === 'fish') continue;
+  test(`keys that are typed meanwhile never join a command of ${which.name}`, needsIt, async (t) => {
+    const { pty, outputOf } = startShell(which);
+    await outputOf('true');
+    const typing = setInterval(() => pty.write('Z'), 1);
+    t.after(() => clearInterval(typing));
+    for (let count = 0; count < 40; count++) assert.match(await outputOf("printf '[%s]' a"), /\[a\]/);
+  });
+}
+
+test('a command that takes the prompt away still ends', needsBash, async () => {
+  const { shell, outputOf } = startShell(BASH, { rc: 'PROMPT_COMMAND=(true); PS1="$ "' });
+  for (const command of ['unset PROMPT_COMMAND PS0; PS1="$ "', 'source ~/.bashrc']) {
+    await shell.exec(command);
+    assert.equal(await outputOf('echo still'), 'still');
+  }
+  assert.equal((await shell.exec('exec 2>/dev/null; (exit 3)')).status, 3);
+  await assert.rejects(shell.exec('true'), { ...UNSUPPORTED, message: /stderr/ });
+});
+
+test("bash's question about completions holds up no command", needsBash, needs.usualLaunch, async () => {
+  const { pty, outputOf } = startShell(BASH);
+  await outputOf('true');
+  pty.write('ls /usr/bin/\t\t');
+  await pty.screen.waitFor('possibilities?');
+  assert.equal(await outputOf('echo next'), 'next');
+});
+
+test(
+  'a timeout while the output is paused rejects, and is not taken for a broken shell',
+  needsBash,
+  needs.usualLaunch,
+  async () => {
+    const { pty, shell, outputOf } = startShell(BASH);
+    pty.onData(() => {});
+    await outputOf('true');
+    pty.pause();
+    await assert.rejects(shell.exec('yes', { timeout: 500 }), { code: 'ERR_PTY_TIMEOUT' });
+    const next = outputOf('echo next');
+    assert.equal(shell.state, 'running');
+    pty.resume();
+    assert.equal(await next, 'next');
+  },
+);

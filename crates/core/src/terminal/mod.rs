@@ -174,12 +174,7 @@ impl Terminal {
     /// Drops that input, and what the OS holds. Returns how much of ours there was. A drain that is
     /// owed still comes.
     pub fn discard_input(&self) -> usize {
-        self.shared.update(|state| {
-            let count = state.input.waiting();
-            state.clear_input();
-            state.live_master().inspect(|master| master.discard_input());
-            count
-        })
+        self.shared.update(State::discard_input)
     }
 
     /// The size that was last asked for.

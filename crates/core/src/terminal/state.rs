@@ -152,7 +152,15 @@ impl State {
         self.subscriptions.set_drain_owed(false);
     }
 
-    pub fn clear_input(&mut self) {
+    /// Also what the OS holds. Returns how much of ours there was.
+    pub fn discard_input(&mut self) -> usize {
+        let count = self.input.waiting();
+        self.clear_input();
+        self.live_master().inspect(|master| master.discard_input());
+        count
+    }
+
+    fn clear_input(&mut self) {
         self.input.clear();
         if let Some(writer) = self.writer.take() {
             writer.abort();

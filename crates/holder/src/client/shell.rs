@@ -64,7 +64,11 @@ impl RemoteShell {
                     outcome
                 }
                 Ok(None) => shell.gone(),
-                Err(error) => ExecEnding::Failed(error).into(),
+                Err(error) => {
+                    // Or a holder that was only slow would run it after all.
+                    shell.abort(token);
+                    ExecEnding::Failed(error).into()
+                }
             }
         })
     }

@@ -34,6 +34,25 @@ pub(super) fn queue_answers(shared: &Arc<Shared>, state: &mut State, answers: Ve
     }
 }
 
+/// While it lives, writes wait, and only answers reach the child.
+pub(super) struct Gate(Arc<Shared>);
+
+impl Gate {
+    pub fn close(shared: &Arc<Shared>) -> Self {
+        shared.update(|state| state.input.set_gate(true));
+        Self(Arc::clone(shared))
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        self.0.update(|state| {
+            state.input.set_gate(false);
+            writer::start_if_needed(&self.0, state);
+        });
+    }
+}
+
 /// One write, which may be handed over in parts. The child can then read the first while the others
 /// are still being made. Other writes wait behind this one until it is finished or dropped.
 pub struct Write {

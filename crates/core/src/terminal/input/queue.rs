@@ -48,6 +48,8 @@ pub struct InputQueue {
     is_piled_up: bool,
     /// The screen's answers since the queue was last empty. They take no room from writes.
     answer_length: usize,
+    /// A place that writes wait behind, and that answers go before.
+    gate: Option<Place>,
 }
 
 impl InputQueue {
@@ -62,6 +64,7 @@ impl InputQueue {
             last_place: 0,
             is_piled_up: false,
             answer_length: 0,
+            gate: None,
         }
     }
 
@@ -94,10 +97,17 @@ impl InputQueue {
     pub fn push_answers(&mut self, answers: Vec<u8>) {
         if self.answer_length < MAX_ANSWER_LENGTH {
             self.answer_length += answers.len();
-            let place = self.add_place(answers.len());
+            let place = self.gate.unwrap_or_else(|| self.add_place(answers.len()));
             self.fill(place, answers, 0);
-            self.release(place);
+            if self.gate.is_none() {
+                self.release(place);
+            }
         }
+    }
+
+    pub fn set_gate(&mut self, is_closed: bool) {
+        self.gate.take().into_iter().for_each(|gate| self.release(gate));
+        self.gate = is_closed.then(|| self.add_place(0));
     }
 
     fn add_place(&mut self, length: usize) -> Place {

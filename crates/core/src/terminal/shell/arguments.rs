@@ -12,6 +12,13 @@ pub enum Kind {
     PowerShell,
 }
 
+impl Kind {
+    /// Whether its line editor may ask the terminal something, and wait for the answer.
+    pub fn asks_at_prompts(self) -> bool {
+        matches!(self, Self::Fish | Self::PowerShell)
+    }
+}
+
 /// The start-up files that bash was asked to read, and its other arguments.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct BashArguments {

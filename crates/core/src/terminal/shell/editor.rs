@@ -23,7 +23,7 @@ const LOAD_KEY: &[u8] = b"\x1b[24;8~";
 /// .NET garbles an escape sequence that comes while it waits for a cursor report. This character is
 /// one for private use.
 const POWERSHELL_LOAD_KEY: &[u8] = "\u{f8f0}".as_bytes();
-/// It ends PowerShell's search, which would take that character for text.
+/// It ends PowerShell's search and bash's questions about completions, which would take the key.
 const CTRL_G: &[u8] = b"\x07";
 pub const ENTER: &[u8] = b"\r";
 
@@ -64,7 +64,9 @@ impl Shell {
             if before.wants_more {
                 self.interrupt().await?;
             } else {
-                if key == POWERSHELL_LOAD_KEY && began.elapsed() >= KEY_INTERVAL {
+                if matches!(self.setup()?.kind, Kind::PowerShell | Kind::Bash)
+                    && began.elapsed() >= KEY_INTERVAL
+                {
                     self.press(CTRL_G);
                 }
                 self.press(key);

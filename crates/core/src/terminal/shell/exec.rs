@@ -2,6 +2,7 @@
 //! next prompt. A command that is cut short is stopped before the turn passes on.
 
 use std::future;
+use std::pin::pin;
 use std::sync::Arc;
 
 use tokio::sync::oneshot;
@@ -14,6 +15,7 @@ use super::tracker::Phase;
 use crate::error::{Error, Result};
 use crate::reactor::{self, blocking};
 use crate::sys::shell::EarlierJobs;
+use crate::terminal::input::Gate;
 
 /// A way to cancel a call. Dropping it completes the future that came with it.
 pub struct Abort {
@@ -43,10 +45,12 @@ pub fn start(
             () = reach(deadline) => ExecEnding::TimedOut,
         }
     };
-    let task = reactor::handle().map(|reactor| reactor.spawn(run(shell, request, cut_short)));
+    let (reply, outcome) = oneshot::channel();
+    let task =
+        reactor::handle().map(|reactor| reactor.spawn(run(shell, request, cut_short, reply)));
     async move {
         let _caller = caller;
-        let outcome = async { task?.await.map_err(|_| Error::internal()) };
+        let outcome = async { task.and(outcome.await.map_err(|_| Error::internal())) };
         outcome.await.unwrap_or_else(|error| ExecEnding::Failed(error).into())
     }
 }
@@ -69,15 +73,16 @@ async fn run(
     shell: Shell,
     request: ExecRequest,
     cut_short: impl Future<Output = ExecEnding>,
-) -> ExecOutcome {
+    reply: oneshot::Sender<ExecOutcome>,
+) {
     if request.command.contains('\0') {
         let error = Error::invalid_argument("command must not contain a NUL byte");
-        return ExecEnding::Failed(error).into();
+        return drop(reply.send(ExecEnding::Failed(error).into()));
     }
     tokio::pin!(cut_short);
     let _turn = tokio::select! {
         biased;
-        ending = &mut cut_short => return ending.into(),
+        ending = &mut cut_short => return drop(reply.send(ending.into())),
         turn = shell.integration.turn.lock() => turn,
     };
     let mut stage = Stage::Waiting;
@@ -90,12 +95,24 @@ async fn run(
         ending = cut_short => ending,
     };
     let outcome = shell.integration.tracker.lock().end_call(ending);
-    match (&outcome.ending, stage) {
-        (ExecEnding::Finished { .. } | ExecEnding::Failed(_), _) | (_, Stage::Waiting) => {}
-        (_, Stage::Loading) => shell.empty_editor().await,
-        (_, Stage::Entered(earlier)) => shell.stop_command(&earlier).await,
+    let is_cut_short = matches!(outcome.ending, ExecEnding::TimedOut | ExecEnding::Aborted);
+    let mut clean_up = pin!(async {
+        match stage {
+            Stage::Loading if is_cut_short => shell.empty_editor().await,
+            Stage::Entered(earlier) if is_cut_short => shell.stop_command(&earlier).await,
+            _ => {}
+        }
+    });
+    // While a subscriber holds the output back, only the next call waits for the prompt.
+    let is_clean = tokio::select! {
+        biased;
+        () = &mut clean_up => true,
+        () = shell.until_held_back_for_long() => false,
+    };
+    let _ = reply.send(outcome);
+    if !is_clean {
+        clean_up.await;
     }
-    outcome
 }
 
 async fn enter(shell: &Shell, request: ExecRequest, stage: &mut Stage) -> Result<()> {
@@ -106,11 +123,14 @@ async fn enter(shell: &Shell, request: ExecRequest, stage: &mut Stage) -> Result
         let child = shell.child().await?;
         let earlier = blocking(move || EarlierJobs::of(&child)).await?;
         *stage = Stage::Loading;
+        // A key would join the command. The other shells need an emulator's answers meanwhile.
+        let gate = (!shell.setup()?.kind.asks_at_prompts()).then(|| Gate::close(&shell.shared));
         let Some((prompt, file)) = shell.load(&command).await? else { continue };
 
         *stage = Stage::Entered(Arc::new(earlier));
         shell.integration.tracker.lock().begin_call(command.to_string(), request.keep);
         shell.press(ENTER);
+        drop(gate);
         // A key that was pressed twice may not have been read yet, and must load the same again.
         shell.wait_for(|now| now.phase != Phase::Prompt || now.prompt != prompt).await?;
         drop(file);

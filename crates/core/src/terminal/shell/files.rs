@@ -13,7 +13,9 @@ pub struct PrivateFile(PathBuf);
 impl PrivateFile {
     /// `reader` is the user who is to read it, if that is not ours.
     pub fn create(path: PathBuf, parts: &[&str], reader: Option<u32>) -> Result<Self> {
-        let mut file = shell::create_private_file(&path).during("open")?;
+        let mut file = shell::create_private_file(&path)
+            .during("open")
+            .map_err(|error| error.with_path(&path.to_string_lossy()))?;
         let created = Self(path);
         parts.iter().try_for_each(|part| file.write_all(part.as_bytes())).during("write")?;
         shell::give_file(&file, reader).during("fchown")?;

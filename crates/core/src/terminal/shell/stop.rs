@@ -1,5 +1,7 @@
 //! Stops a command, and leaves the shell at an empty prompt with nothing left of it.
 
+use std::mem;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,7 +26,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 impl Shell {
     pub(super) async fn stop_command(&self, earlier: &Arc<EarlierJobs>) {
-        if timeout(PATIENCE, self.stop(earlier)).await.is_err() {
+        let (mut stopping, mut waited) = (pin!(self.stop(earlier)), Duration::ZERO);
+        while waited < PATIENCE && timeout(ROUND, &mut stopping).await.is_err() {
+            // The prompt may be there, and unread.
+            waited += if self.is_held_back() { Duration::ZERO } else { ROUND };
+        }
+        if waited >= PATIENCE {
             self.give_up(
                 "the shell did not come back to its prompt after a command was stopped. \
                  The command may have replaced the shell, or its hooks",
@@ -33,13 +40,41 @@ impl Shell {
         self.integration.tracker.lock().forget_call();
     }
 
+    /// Longer than it takes to kill a command.
+    pub(super) async fn until_held_back_for_long(&self) {
+        sleep(2 * GRACE).await;
+        while !self.is_held_back() {
+            sleep(ROUND).await;
+        }
+    }
+
+    fn is_held_back(&self) -> bool {
+        self.shared.state.lock().reader_needs_room
+    }
+
+    /// What the command has not read would go to the shell, and Ctrl-C would wait behind it.
+    fn discard_input(&self) -> Result<()> {
+        let may_hold_answers = self.setup()?.kind.asks_at_prompts();
+        self.shared.update(|state| {
+            if !may_hold_answers || !state.input.is_empty() {
+                state.discard_input();
+            }
+        });
+        Ok(())
+    }
+
     async fn stop(&self, earlier: &Arc<EarlierJobs>) -> Result<()> {
         let prompt = self.now().prompt;
+        self.discard_input()?;
         self.interrupt().await?;
         // An incomplete command never started, and not every shell prompts anew when it is dropped.
         let _ = timeout(ROUND, self.wait_for(|now| now.prompt != prompt)).await;
         loop {
             self.force_prompt(earlier).await?;
+            // The command may have started just after the interrupt, which discarded its mark.
+            if self.setup()?.kind == Kind::Fish && !self.is_in_foreground().await? {
+                self.interrupt().await?;
+            }
             // A loop that still runs makes new jobs for ever, so this wait has an end.
             if let Ok(result) = timeout(GRACE, self.kill_all_jobs(earlier)).await {
                 result?;
@@ -62,7 +97,17 @@ impl Shell {
         let kind = self.setup()?.kind;
         let mut patience = GRACE;
         while !self.prompts_within(patience).await? {
-            patience = ROUND;
+            let is_first_try = mem::replace(&mut patience, ROUND) == GRACE;
+            if self.is_held_back() && !is_first_try {
+                continue;
+            }
+            self.discard_input()?;
+            // fish misses an interrupt that comes just before the command starts, and would go on
+            // with the list once the job is killed.
+            if kind == Kind::Fish && is_first_try {
+                self.interrupt().await?;
+                continue;
+            }
             // These two go wrong if an interrupt comes while they handle this signal.
             if matches!(kind, Kind::Zsh | Kind::Fish) {
                 ask_to_abandon(&*self.child().await?);

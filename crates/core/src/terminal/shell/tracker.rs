@@ -78,6 +78,8 @@ struct Running {
 /// A command of `exec` that has been entered.
 struct Call {
     command: String,
+    /// It has only comments, if anything.
+    is_blank: bool,
     keep: Keep,
     /// `None` once the caller has taken the output so far.
     capture: Option<Capture>,
@@ -108,7 +110,10 @@ impl Tracker {
 
     /// Says that Enter is about to be pressed on `command`.
     pub fn begin_call(&mut self, command: String, keep: Keep) {
-        self.call = Some(Call { command, keep, capture: Some(Capture::new(keep)) });
+        let is_blank = command
+            .lines()
+            .all(|line| matches!(line.trim_start().chars().next(), None | Some('#')));
+        self.call = Some(Call { command, is_blank, keep, capture: Some(Capture::new(keep)) });
         self.outcome = None;
     }
 
@@ -231,7 +236,11 @@ impl Tracker {
         }
     }
 
-    fn finish_command(&mut self, status: i32, mark: Mark<'_>, now: Instant) {
+    fn finish_command(&mut self, mut status: i32, mark: Mark<'_>, now: Instant) {
+        if self.call.as_ref().is_some_and(|call| call.is_blank) {
+            // The shell still has the status of the command before.
+            status = 0;
+        }
         // A comment or a syntax error has no start of its own.
         if self.running.is_none()
             && let Some(Call { command, capture: Some(_), .. }) = &mut self.call
@@ -242,7 +251,9 @@ impl Tracker {
         }
         let cwd = self.next_cwd.clone();
         let phase = match mem::take(&mut self.lacks_editor) {
-            true => Phase::Unavailable(unavailable("the shell's line editor is turned off")),
+            true => Phase::Unavailable(unavailable(
+                "the shell's line editor is turned off, or its stderr is not the terminal",
+            )),
             false => Phase::Prompt,
         };
         let has_changed = (&phase, &cwd) != (&self.progress.phase, &self.progress.cwd);

@@ -12,7 +12,7 @@ __ferropty_read_command() {
   [[ -f $__ferropty_file ]] || return
   { builtin read -r secret id && { IFS= builtin read -r -d '' __ferropty_text || :; }; } <"$__ferropty_file" || return
   [[ $secret == "$__ferropty_secret" ]] || return
-  if ((__ferropty_version < 501)) && [[ $__ferropty_text == *PROMPT_COMMAND* ]]; then
+  if [[ $__ferropty_text == *PROMPT_COMMAND* ]]; then
     # It may remove all of our hooks at once.
     __ferropty_text+=$'\n''__ferropty_reinstall && :'
   fi
@@ -29,12 +29,29 @@ __ferropty_reinstall() {
 # bash takes each line for a command of its own, and would run the rest after an interrupt.
 __ferropty_join_lines() {
   local has_code=$'(^|\n)[[:blank:]]*[^#[:space:]]' quote="'\\''"
-  if [[ $__ferropty_text == *extglob* || $__ferropty_text == *alias\ * ]]; then
+  [[ $__ferropty_text =~ $has_code ]] || return 0
+  if __ferropty_is_malformed; then
+    # At a prompt, bash goes on with the line after an error. This reports it, and runs nothing.
+    __ferropty_text="( eval '( { "${__ferropty_text//\'/$quote}$'\n\n'"} )' )"
+  elif [[ $__ferropty_text == *extglob* || $__ferropty_text == *alias\ * ]]; then
     # These change how the next line is parsed, and eval parses one line at a time.
     __ferropty_text="eval '"${__ferropty_text//\'/$quote}"'"
-  elif [[ $__ferropty_text =~ $has_code ]]; then
-    __ferropty_text='{ '$__ferropty_text$'\n}'
+  else
+    # The empty line ends a trailing backslash.
+    __ferropty_text='{ '$__ferropty_text$'\n\n}'
   fi
+}
+
+# Parses the command without running it. One that is only incomplete does not count.
+__ferropty_is_malformed() {
+  local complaint
+  complaint=$(
+    LC_ALL=C
+    [[ $__ferropty_text != *extglob* ]] || builtin shopt -s extglob
+    builtin eval "builtin exit 0; ( { $__ferropty_text"$'\n\n} )' 2>&1
+  ) && return 1
+  complaint=${complaint%%\`*}
+  [[ $complaint != *'unexpected EOF'* && $complaint != *end[-\ ]of[-\ ]file* ]]
 }
 
 __ferropty_expect_loaded() {

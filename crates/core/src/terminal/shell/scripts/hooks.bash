@@ -11,10 +11,11 @@ __ferropty_history_number=
 __ferropty_awaits_typing=
 # Set from our first hook until our last.
 __ferropty_is_prompting=
+__ferropty_status=0
 
 # `&& :` keeps a failed status without tripping `set -e`, and the redirection hides `set -x`.
 __ferropty_first='{ __ferropty_before_prompt && :; } 2>/dev/null'
-__ferropty_last='{ __ferropty_after_prompt && :; } 2>/dev/null'
+__ferropty_last='{ __ferropty_after_prompt && :; } 3>&2 2>/dev/null'
 __ferropty_ready='\[${__ferropty_mark:+${__ferropty_mark}ready;\#;$?\a${__ferropty_mark:__ferropty_history_number=\!,__ferropty_awaits_typing=1:0}}\]'
 __ferropty_more='\[${__ferropty_mark:+${__ferropty_mark}more\a}\]'
 __ferropty_input='\[${__ferropty_mark:+${__ferropty_mark}input\a}\]'
@@ -51,7 +52,7 @@ __ferropty_print_typed() {
 __ferropty_before_prompt() {
   local status=$?
   if [[ -z $__ferropty_is_prompting ]]; then
-    __ferropty_is_prompting=1
+    __ferropty_is_prompting=1 __ferropty_status=$status
     ((__ferropty_version >= 404)) || __ferropty_start_unseen
     __ferropty_awaits_typing=
     __ferropty_print pause
@@ -73,6 +74,8 @@ __ferropty_after_prompt() {
     __ferropty_encode "${PWD-}"
     __ferropty_print "cwd;$__ferropty_text"
     [[ -o emacs || -o vi ]] || __ferropty_print no-editor
+    # The prompt and its mark go to stderr, of which 3 is a copy.
+    [[ -t 3 ]] || { __ferropty_print no-editor; __ferropty_print "ready;0;$__ferropty_status"; }
   fi
   # `set -a` exports whatever is assigned.
   builtin export -n "${!__ferropty_@}"
@@ -168,8 +171,8 @@ if ((__ferropty_version < 404)); then
   fi
 fi
 
-# Before 5.1 PROMPT_COMMAND is one string, so `source ~/.bashrc` may replace all of it.
-if ((__ferropty_version < 501)) && [[ -z $(builtin trap -p RETURN) ]]; then
+# `source ~/.bashrc` may replace all of our hooks at once.
+if [[ -z $(builtin trap -p RETURN) ]]; then
   builtin trap '{ [[ -n ${FUNCNAME-} ]] || __ferropty_install; } 2>/dev/null' RETURN
 fi
 
