@@ -1,51 +1,79 @@
 'use strict';
-// The window. Its terminals live in this process or, with --utility, in a utility process.
+// The window. It reaches its terminals from this process or, with --utility, from a utility process.
 
-const { once } = require('node:events');
 const path = require('node:path');
-const { BrowserWindow, Menu, MessageChannelMain, app, utilityProcess } = require('electron');
+const { BrowserWindow, Menu, MessageChannelMain, app, dialog, utilityProcess } = require('electron');
 
-/** @returns {Promise<import('./terminals').Terminals>} */
-async function startTerminals() {
-  if (!process.argv.includes('--utility')) return require('./terminals').startTerminals();
+const MAX_CRASHES_A_MINUTE = 5;
+let recentCrashes = 0;
+
+async function main() {
   await app.whenReady();
-  const child = utilityProcess.fork(path.join(__dirname, 'utility.js'));
-  const exited = once(child, 'exit');
-  return {
-    serve: (port) => child.postMessage('serve', [port]),
-    async close() {
-      child.postMessage('close');
-      await exited;
-    },
-  };
-}
-
-// The first shell starts now, while Electron is still starting. ferropty keeps its output.
-const terminals = startTerminals();
-
-void app.whenReady().then(async () => {
   // The default menu would take Ctrl-R, Ctrl-W and others from the shell.
   if (process.platform !== 'darwin') Menu.setApplicationMenu(null);
   const window = new BrowserWindow({
     width: 960,
     height: 600,
+    minWidth: 360,
+    minHeight: 240,
     backgroundColor: '#14161b',
     webPreferences: { contextIsolation: true, sandbox: true, preload: path.join(__dirname, 'preload.js') },
   });
   const { webContents } = window;
+  const folder = app.getPath('userData');
+  const serve = process.argv.includes('--utility')
+    ? startUtility(folder, window)
+    : require('./terminals').startTerminals(folder);
+
   // Whatever page has the port has a shell, so the window stays on ours.
   webContents.on('will-navigate', (event) => event.url !== webContents.getURL() && event.preventDefault());
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
-  webContents.on('did-finish-load', async () => {
+  webContents.on('did-finish-load', () => {
     const { port1, port2 } = new MessageChannelMain();
     webContents.postMessage('port', null, [port2]);
-    (await terminals).serve(port1);
+    serve(port1);
   });
-  await window.loadFile(path.join(__dirname, 'public/index.html'));
-});
+  webContents.on('render-process-gone', (_, { reason }) => recover(window, `The page ended: ${reason}`));
+  app.on('second-instance', () => window.show());
+  void window.loadFile(path.join(__dirname, 'public/index.html'));
+}
 
-app.once('will-quit', async (event) => {
-  event.preventDefault();
-  await (await terminals).close();
-  app.exit();
-});
+/** @param {string} folder @param {BrowserWindow} window */
+function startUtility(folder, window) {
+  /** @returns {Electron.UtilityProcess} */
+  const fork = () =>
+    utilityProcess.fork(path.join(__dirname, 'utility.js'), [folder]).once('exit', (code) => {
+      if (recover(window, `The utility process ended with code ${code}`)) child = fork();
+    });
+  let child = fork();
+  return (/** @type {Electron.MessagePortMain} */ port) => child.postMessage('serve', [port]);
+}
+
+/**
+ * A fresh page gets every tab again, so a reload mends any crash.
+ * @param {BrowserWindow} window
+ * @param {string} cause
+ * @returns {boolean} Whether the app goes on.
+ */
+function recover(window, cause) {
+  if (window.isDestroyed()) return false;
+  if (++recentCrashes > MAX_CRASHES_A_MINUTE) {
+    fail(new Error(`${cause}. It keeps crashing, so the app will close. Your shells run on.`));
+    return false;
+  }
+  setTimeout(() => recentCrashes--, 60_000);
+  // Not from within the event, while Electron is still clearing up after the crash.
+  setImmediate(() => window.isDestroyed() || window.reload());
+  return true;
+}
+
+/** @param {Error} error */
+function fail({ message }) {
+  console.error(message);
+  dialog.showErrorBox('The terminal cannot go on', message);
+  app.exit(1);
+}
+
+// Two apps on the same tabs would fight over their sizes.
+if (app.requestSingleInstanceLock()) main().catch(fail);
+else app.quit();

@@ -10,6 +10,7 @@ const FILES = [
   'main.js',
   'preload.js',
   'terminals.js',
+  'statuses.js',
   'utility.js',
   'public',
   'node_modules/@xterm',

@@ -1,81 +1,181 @@
 'use strict';
-// The shells behind the tabs. Each load of the page has one port, and its shells end when that closes.
+// The shells behind the tabs. They are persistent terminals, so they outlive the page and this process.
 
+const { randomUUID } = require('node:crypto');
+const fs = require('node:fs');
 const os = require('node:os');
-const { spawn } = require('ferropty');
+const path = require('node:path');
+const { persistent } = require('ferropty');
+const { statusesIn } = require('./statuses');
 
-/** @import { Pty } from 'ferropty' */
-/** @typedef {ReturnType<typeof startTerminals>} Terminals */
+/** @import { PersistentPty, PtyWithScreen, View } from 'ferropty' */
+/** @import { Label, Report, Request } from './messages' */
+/** @typedef {PersistentPty & PtyWithScreen} Pty */
 
 const SHELL = process.platform === 'win32' ? 'powershell.exe' : process.env.SHELL || 'sh';
-const TITLE_INTERVAL_MS = 200;
+// `npm start` sets variables that would mislead npm and nvm in the user's shell.
+const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('npm_')));
+const LABEL_INTERVAL_MS = 250;
+// The page draws a view of the screen, so the raw output need not be kept.
+const CLIENT = {
+  screen: { scrollback: 5000, colors: { foreground: '#e3e6ee', background: '#14161b' } },
+  backlog: { bytes: 0 },
+};
 
-function startTerminals() {
-  /** @type {Set<Pty>} Those that may still have processes. */
-  const unfinished = new Set();
-  /** @type {Pty | undefined} Waiting for the first tab. */
-  let early = startShell();
+/**
+ * Brings back the tabs that are kept in `folder`, or starts the first.
+ * @param {string} folder
+ * @returns {(port: Electron.MessagePortMain) => Promise<void>} Shows them on a page, in place of the last.
+ */
+function startTerminals(folder) {
+  const terminals = persistent('tabs', { dir: path.join(folder, 'terminals') });
+  const statuses = statusesIn(path.join(folder, 'statuses'));
+  /** @type {Map<string, Pty>} */
+  const tabs = new Map();
+  /** @type {Map<string, View>} */
+  const views = new Map();
+  /** @type {Electron.MessagePortMain | undefined} */
+  let page;
+  /** @type {Report[]} Errors that came while there was no page. */
+  const untold = [];
 
-  function startShell() {
-    const pty = spawn(SHELL, [], {
+  /** @param {Report} report */
+  const tell = (report) => page?.postMessage(report);
+  /** @param {Error} error */
+  function complain({ message }) {
+    if (page) tell({ type: 'error', message });
+    else untold.push({ type: 'error', message });
+  }
+
+  async function restore() {
+    for (const { id, state, cwd } of await terminals.list()) {
+      // After the machine restarts, all that is left of a tab is its folder.
+      const opening = state === 'lost' ? start({ id, cwd }) : terminals.attach(id, CLIENT).then(add);
+      await opening.catch(complain);
+    }
+    if (tabs.size === 0) await start({});
+  }
+
+  /** @param {{ id?: string, cwd?: string, cols?: number, rows?: number }} tab */
+  async function start({ id = randomUUID(), cwd, cols, rows }) {
+    statuses.delete(id);
+    const pty = await terminals.spawn(id, SHELL, [], {
+      ...CLIENT,
       name: 'xterm-256color',
-      cwd: os.homedir(),
-      ackWindow: { high: 200_000, low: 50_000 },
+      cols,
+      rows,
+      cwd: cwd && fs.existsSync(cwd) ? cwd : os.homedir(),
+      env: { ...ENV, COLORTERM: 'truecolor' },
+      shellIntegration: true,
+      scope: 'tree',
     });
-    unfinished.add(pty);
-    return pty;
+    add(pty);
   }
 
   /** @param {Pty} pty */
-  async function end(pty) {
-    await pty.terminate();
-    unfinished.delete(pty);
-  }
-
-  /** @param {Electron.MessagePortMain} port */
-  function serve(port) {
-    /** @type {Map<number, Pty>} */
-    const tabs = new Map();
-
-    /** @param {number} id */
-    function open(id) {
-      const pty = early ?? startShell();
-      early = undefined;
-      tabs.set(id, pty);
-      const titles = setInterval(
-        () => port.postMessage({ id, type: 'title', text: pty.foreground()?.name }),
-        TITLE_INTERVAL_MS,
-      );
-      pty.onData((text) => port.postMessage({ id, type: 'output', text }));
-      pty.onExit(() => {
-        clearInterval(titles);
-        tabs.delete(id);
-        port.postMessage({ id, type: 'exit' });
-        void end(pty);
-      });
-    }
-
-    port.on('message', ({ data: { id, type, text, cols, rows, length } }) => {
-      const pty = tabs.get(id);
+  function add(pty) {
+    tabs.set(pty.id, pty);
+    pty.shell?.onCommand((event) => {
       try {
-        if (!pty) return type === 'open' && open(id);
-        if (type === 'input') pty.write(text);
-        if (type === 'resize') pty.resize(cols, rows);
-        if (type === 'ack') pty.ack(length);
-        if (type === 'close') void end(pty);
+        statuses.set(pty.id, event.phase === 'end' ? event.status : 'unknown');
       } catch (error) {
-        port.postMessage({ id, type: 'output', text: `\r\n${/** @type {Error} */ (error).message}\r\n` });
+        complain(/** @type {Error} */ (error));
       }
     });
-    port.on('close', () => tabs.forEach(end));
+    // After a failure, or with programs left over, the tab stays to be read and closed.
+    pty.exited.then((exit) => (exit.shellStatus === 0 ? closeIfIdle(pty) : [])).catch(complain);
+    if (page) show(pty);
+  }
+
+  /** The view starts with a snapshot. While there is one the page answers queries, and otherwise the screen. */
+  function show(/** @type {Pty} */ pty) {
+    const { id, cols, rows } = pty;
+    tell({ type: 'opened', id, cols, rows, label: labelOf(pty) });
+    const view = pty.screen.view((text) => tell({ type: 'output', id, text }), {
+      ackWindow: { high: 200_000, low: 50_000 },
+      lag: 'redraw',
+      onResize: (size) => tell({ type: 'resized', id, ...size }),
+    });
+    views.set(id, view);
+  }
+
+  /** @param {Pty} pty @returns {Label} */
+  function labelOf(pty) {
+    const { shell, screen, exitEvent } = pty;
+    const program = pty.foreground();
+    return {
+      title: screen.title || program?.name || path.basename(SHELL),
+      folder: abbreviated(folderOf(pty) ?? ''),
+      status: exitEvent?.shellStatus ?? (shell?.state === 'running' ? 'running' : statuses.get(pty.id)),
+      hasExited: Boolean(exitEvent),
+    };
+  }
+
+  /** @param {Pty} pty @returns {Promise<string[]>} The programs that kept it open. */
+  async function closeIfIdle(pty) {
+    const processes = await pty.processes();
+    const busy = processes.filter(({ pid }) => pid !== pty.pid || pty.shell?.state === 'running');
+    if (busy.length === 0) await close(pty);
+    return busy.map(({ name }) => name);
+  }
+
+  /** @param {Pty} pty */
+  async function close(pty) {
+    // Once the shell has exited, only this client still reaches what it left running.
+    await pty.terminate();
+    await terminals.remove(pty.id);
+    statuses.delete(pty.id);
+    views.get(pty.id)?.dispose();
+    views.delete(pty.id);
+    if (tabs.delete(pty.id)) tell({ type: 'closed', id: pty.id });
+  }
+
+  /** @param {Request} request */
+  async function handle(request) {
+    const pty = tabs.get(request.id ?? '');
+    if (request.type === 'new') return start({ cwd: pty && folderOf(pty), cols: pty?.cols, rows: pty?.rows });
+    if (!pty) return;
+    if (request.type === 'input') pty.write(request.data);
+    if (request.type === 'resize') pty.resize(request.cols, request.rows);
+    if (request.type === 'ack') views.get(pty.id)?.ack(request.length);
+    if (request.type === 'end') await close(pty);
+    if (request.type === 'close') {
+      const programs = await closeIfIdle(pty);
+      if (programs.length > 0) tell({ type: 'busy', id: pty.id, programs });
+    }
+  }
+
+  function leavePage() {
+    views.forEach((view) => view.dispose());
+    views.clear();
+    page?.removeAllListeners().close();
+    page = undefined;
+  }
+
+  // No event tells of a change of the foreground program, so labels are polled.
+  setInterval(
+    () => tabs.forEach((pty, id) => tell({ type: 'label', id, label: labelOf(pty) })),
+    LABEL_INTERVAL_MS,
+  );
+  const restored = restore().catch(complain);
+
+  return async (port) => {
+    await restored;
+    leavePage();
+    page = port;
+    port.on('message', ({ data }) => handle(data).catch(complain));
+    port.on('close', leavePage);
     port.start();
-  }
-
-  async function close() {
-    await Promise.all([...unfinished].map(end));
-  }
-
-  return { serve, close };
+    tabs.forEach(show);
+    tell({ type: 'restored' });
+    untold.splice(0).forEach(tell);
+  };
 }
+
+/** A shell without integration, such as `sh`, has no `cwd` of its own. */
+const folderOf = (/** @type {Pty} */ pty) => pty.shell?.cwd ?? pty.foreground()?.cwd;
+
+const abbreviated = (/** @type {string} */ folder) =>
+  (folder + path.sep).startsWith(os.homedir() + path.sep) ? `~${folder.slice(os.homedir().length)}` : folder;
 
 module.exports = { startTerminals };

@@ -1,10 +1,6 @@
 'use strict';
 // Hosts the terminals in a utility process.
 
-const terminals = require('./terminals').startTerminals();
+const serve = require('./terminals').startTerminals(process.argv[2]);
 
-process.parentPort.on('message', async ({ data, ports }) => {
-  if (data === 'serve') return terminals.serve(ports[0]);
-  await terminals.close();
-  process.exit();
-});
+process.parentPort.on('message', ({ ports }) => serve(ports[0]));

@@ -1,92 +1,228 @@
 'use strict';
-// The packaged app in a real Electron, on Linux under Xvfb. SCREENSHOTS names a folder for pictures.
+// What a user of the app sees.
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
+const path = require('node:path');
 const { test } = require('node:test');
-const asar = require('@electron/asar');
-const { spawn } = require('ferropty');
-const { chromium } = require('playwright-core');
-const { scratch, until } = require('../../../__test__/support');
-const { terminalIn } = require('../../../__test__/support/browser');
+const { until } = require('../../../__test__/support');
 const { isRunning } = require('../../../__test__/support/os');
-const { FLAGS, stage } = require('../stage');
+const { App, install } = require('./driver');
 
-const { program, app } = stage(process.env.ELECTRON_BINARY ?? require('electron'), scratch());
+const LIMIT = { timeout: 90_000 };
+// The second question marks the end of the answers to the first.
+const ASK = String.raw`ask() {
+  stty -echo; printf '\e[6n'; read -rd R; printf '\e[5n'; read -rd n rest; stty echo
+  [[ $rest == $'\e[0' ]] && echo "one answer $1" || echo "more answers $1"
+}`;
 
-async function packIntoAsar(options) {
-  if (fs.existsSync(app)) fs.renameSync(app, `${app}-source`);
-  fs.rmSync(`${app}.asar.unpacked`, { recursive: true, force: true });
-  await asar.createPackageWithOptions(`${app}-source`, `${app}.asar`, options);
+async function startApp(t, { archive, ...options } = {}) {
+  await install(archive);
+  const app = new App(t, options);
+  fs.mkdirSync(path.join(app.home, 'project'));
+  fs.appendFileSync(path.join(app.home, '.bashrc'), `\n${ASK}\n`);
+  await app.start();
+  return app;
 }
+
+const MISHAPS = {
+  reload: (app) => Promise.all([app.page.waitForEvent('load'), app.press('Control+Shift+R')]),
+  'renderer crash': (app) => app.crashRenderer(),
+  'utility crash': (app) => app.crashUtility(),
+  SIGKILL: (app) => app.kill().then(() => app.start()),
+  restart: (app) => app.quit().then(() => app.start()),
+};
 
 // With FERROPTY_LAUNCH, the archives are tried with macOS's way of launching.
-for (const [where, { flags = [], archive, env }] of Object.entries({
-  'the main process': {},
-  'a utility process': { flags: ['--utility'] },
-  'an asar archive': { archive: {}, env: { FERROPTY_LAUNCH: 'helper' } },
-  'an asar archive with the binaries unpacked': {
-    archive: { unpack: '{*.node,spawn-helper}' },
+for (const [where, { mishaps, ...options }] of Object.entries({
+  'a folder': { mishaps: ['reload', 'renderer crash', 'restart'] },
+  'an asar archive': { archive: {}, env: { FERROPTY_LAUNCH: 'helper' }, mishaps: ['SIGKILL'] },
+  'an asar archive with the binaries unpacked, and --utility': {
+    archive: { unpack: '{*.node,spawn-helper,ferropty-holder}' },
     flags: ['--utility'],
     env: { FERROPTY_LAUNCH: 'helper' },
+    mishaps: ['reload', 'utility crash', 'renderer crash', 'SIGKILL', 'restart'],
   },
 })) {
-  test(`terminals from ${where}`, async (t) => {
-    if (archive) await packIntoAsar(archive);
-    const args = [
-      '-a',
-      program,
-      ...FLAGS,
-      ...flags,
-      '--disable-gpu',
-      '--disable-background-networking',
-      '--remote-debugging-port=0',
-    ];
-    const electron = spawn('xvfb-run', args, {
-      envMode: 'merge',
-      env: { ...env, SHELL: '/bin/sh', PS1: 'first-prompt$ ', HOME: scratch() },
-    });
-    t.after(() => electron.terminate());
-    let log = '';
-    electron.onData((text) => (log += text));
-    const browser = await chromium.connectOverCDP((await electron.waitFor(/ws:\S+\r/)).match(/ws:\S+/)[0]);
-    const page = await until(() => browser.contexts()[0].pages()[0]);
-    const { enter, shows } = terminalIn(page);
-    const titlesAre = (...titles) =>
-      until(async () => `${await page.getByRole('tab').allTextContents()}` === `${titles}`, titles);
+  test(`from ${where}, tabs come back after: ${mishaps.join(', ')}`, LIMIT, async (t) => {
+    const app = await startApp(t, options);
+    assert.deepEqual(await app.page.evaluate('[typeof require, typeof process]'), ['undefined', 'undefined']);
+    assert.equal(Boolean(await app.pidOf('node.mojom.NodeService')), Boolean(options.flags));
+    await app.shows(/~ > /);
+    await app.enter(String.raw`cd project; seq 99; printf '\e]2;build\a'; (exit 3)`);
+    await app.tabsAre('build | ~/project | ✗ 3');
+    const history = await app.text();
+    await app.newTab();
+    await app.enter(String.raw`printf '\e[?1049h'; while read -r n; do ask $n; done`);
+    const labels = ['build | ~/project | ✗ 3', 'bash | ~/project | running'];
+    await app.tabsAre(...labels);
 
-    /** Floods the tab, with a job behind it that ignores the hang-up. Returns their pids. */
-    async function makeBusy() {
-      await shows(/first-prompt\$/);
-      await enter('nohup sleep 600 >/dev/null 2>&1 & echo "<$$ $!>"');
-      const pids = (await shows(/<(\d+) (\d+)>/)).slice(1);
-      await enter('yes flood');
-      await shows(/flood\s*\nflood/);
-      return pids;
+    for (const [round, mishap] of mishaps.entries()) {
+      await app.enter(`${round}`);
+      await app.shows(`one answer ${round}`);
+      const screen = await app.text();
+      await MISHAPS[mishap](app);
+      await app.tabsAre(...labels);
+      for (const [index, text] of [history, screen].entries()) {
+        await app.page.getByRole('tab').nth(index).click();
+        await until(async () => (await app.text()).trimEnd() === text.trimEnd(), `${text} after ${mishap}`);
+      }
     }
-
-    await shows(/first-prompt\$/);
-    assert.deepEqual(await page.evaluate('[typeof require, typeof process]'), ['undefined', 'undefined']);
-    await titlesAre('sh');
-    await enter('echo "<$PPID>"');
-    const host = fs.readFileSync(`/proc/${(await shows(/<(\d+)>/))[1]}/cmdline`, 'utf8');
-    assert.equal(host.includes('--type=utility'), flags.includes('--utility'));
-
-    await page.getByLabel('New tab').click();
-    const inClosedTab = await makeBusy();
-    await titlesAre('sh', 'yes');
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/electron.png` });
-    await page.getByLabel('Close tab').last().click();
-    await until(() => !inClosedTab.some(isRunning));
-
-    const beforeReload = await makeBusy();
-    await page.reload();
-    await until(() => !beforeReload.some(isRunning));
-
-    const atQuit = await makeBusy();
-    await page.evaluate('setTimeout(window.close)');
-    assert.deepEqual((await electron.exited).cause, { kind: 'exited', exitCode: 0 }, log);
-    assert.deepEqual(atQuit.filter(isRunning), []);
-    assert.doesNotMatch(log, /panicked|FATAL|Uncaught|Unhandled/);
+    await app.enter('last');
+    await app.shows('one answer last');
   });
 }
+
+test('what happens while the app is closed shows when it is back', LIMIT, async (t) => {
+  const app = await startApp(t);
+  const wait = 'until [ -e ~/go ]; do sleep 0.05; done';
+  await app.shows(/~ > /);
+  await app.enter(`${wait}; ask away; false`);
+  await app.newTab();
+  await app.enter(`${wait}; echo "last" words; exit 7`);
+  await app.shows(/exit 7\s*\n/);
+  await app.newTab();
+  await app.enter('cd project');
+  await until(async () => (await app.terminals.list())[2].cwd.endsWith('project'));
+  await app.quit();
+
+  const [first, , third] = await app.terminals.list();
+  const watcher = await app.terminals.attach(first.id, { readOnly: true, screen: true });
+  fs.writeFileSync(path.join(app.home, 'go'), '');
+  await watcher.screen.waitFor(/one answer away\n~ >/);
+  await watcher.detach();
+  const doomed = await app.terminals.attach(third.id, { readOnly: true });
+  process.kill(doomed.holderPid, 'SIGKILL');
+  await until(
+    async () => `${(await app.terminals.list()).map(({ state }) => state)}` === 'running,exited,lost',
+  );
+
+  await app.start();
+  await app.tabsAre('bash | ~ | ended', 'bash | ~ | exited 7', 'bash | ~/project | ');
+  await app.page.getByRole('tab').nth(1).click();
+  await app.shows('last words');
+});
+
+test('in daily use', LIMIT, async (t) => {
+  const app = await startApp(t, { env: { npm_config_prefix: '/nowhere' } });
+  const { page } = app;
+  const dialog = page.getByRole('alertdialog');
+  const focused = (locator) => locator.and(page.locator(':focus')).waitFor();
+  await app.shows(/~ > /);
+
+  await t.test("the shell has the window's size, and none of npm's variables", async () => {
+    const { rows } = await app.size();
+    assert.equal(rows, await page.locator('.xterm-rows > div').count());
+    assert.ok(rows > 24);
+    await app.enter('echo "prefix=<$npm_config_prefix>"');
+    await app.shows('prefix=<>');
+  });
+
+  await t.test('an emoji is two cells wide', async () => {
+    await app.enter(String.raw`printf 'ab\U1F680\U1F389cd\e[5G--\n'`);
+    await app.shows('ab🚀--cd');
+  });
+
+  await t.test('a title and a folder stay text', async () => {
+    await app.newTab();
+    await app.enter(String.raw`mkdir '<i>x' && cd '<i>x' && printf '\e]2;<b>y</b>\a'`);
+    await app.tabsAre('bash | ~ | ✓ 0', '<b>y</b> | ~/<i>x | ✓ 0');
+  });
+
+  await t.test('a tab opens at home if the folder is gone, and an idle one closes unasked', async () => {
+    fs.rmdirSync(path.join(app.home, '<i>x'));
+    await app.newTab();
+    await app.tabsAre('bash | ~ | ✓ 0', '<b>y</b> | ~/<i>x | ✓ 0', 'bash | ~ | ');
+    await app.enter('exit');
+    await app.tabsAre('bash | ~ | ✓ 0', '<b>y</b> | ~/<i>x | ✓ 0');
+    await app.press('Control+Shift+W');
+    await app.tabsAre('bash | ~ | ✓ 0');
+  });
+
+  await t.test('a busy tab asks first, and then its whole tree ends', async () => {
+    await app.newTab();
+    await app.enter(`(setsid sh -c 'echo "<$$>"; exec sleep 600' &)`);
+    const [, daemon] = await app.shows(/<(\d+)>/);
+    await app.enter('yes flood');
+    await app.tabsAre('bash | ~ | ✓ 0', 'yes | ~ | running');
+    await app.press('Control+Shift+W');
+    await dialog.getByText('sleep').waitFor();
+    await app.press('Enter');
+    await focused(page.locator('textarea'));
+    await app.press('Control+C');
+    await app.tabsAre('bash | ~ | ✓ 0', 'bash | ~ | ✗ 130');
+    assert.ok(isRunning(daemon));
+
+    await page.getByLabel('Close tab').last().click();
+    await dialog.waitFor();
+    await app.screenshot('closing');
+    await app.press('Tab');
+    await app.press('Enter');
+    await app.tabsAre('bash | ~ | ✓ 0');
+    assert.ok(!isRunning(daemon));
+    assert.equal((await app.terminals.list()).length, 1);
+  });
+
+  await t.test('a tab stays while what its shell left behind runs', async () => {
+    await app.newTab();
+    await app.enter(`(setsid sh -c 'echo "<$$>"; exec sleep 600' &)`);
+    const [, daemon] = await app.shows(/<(\d+)>/);
+    await app.enter('exit');
+    await app.tabsAre('bash | ~ | ✓ 0', 'bash | ~ | exited 0');
+    await app.press('Control+Shift+W');
+    await dialog.getByRole('button', { name: 'End and close' }).click();
+    await app.tabsAre('bash | ~ | ✓ 0');
+    assert.ok(!isRunning(daemon));
+  });
+
+  await t.test('the keyboard reaches the tabs, the buttons and the clipboard', async () => {
+    const tab = (index) => page.getByRole('tab').nth(index);
+    await app.newTab();
+    await app.press('Control+PageDown');
+    await app.press('Control+Shift+B');
+    await focused(tab(0));
+    await app.press('ArrowLeft');
+    await focused(tab(1));
+    for (const name of ['Close tab', 'New tab', 'Keys']) {
+      await app.press('Tab');
+      await focused(page.getByRole('button', { name }));
+    }
+    await app.press('Enter');
+    await page.getByRole('dialog').getByText('Ctrl+Shift+T').waitFor();
+    await app.screenshot('keys');
+    await app.press('Escape');
+    await focused(page.locator('textarea'));
+
+    await app.enter('clear; echo copied$((6 * 7))');
+    await app.shows(/^copied42/);
+    await page.locator('.xterm-screen:visible').dblclick({ position: { x: 20, y: 8 } });
+    await app.press('Control+Shift+C');
+    await app.press('Control+Shift+V');
+    await app.shows(/> copied42/);
+  });
+
+  await t.test('a second app gives way to the first', async () => {
+    assert.equal((await app.launch().exited).shellStatus, 0);
+  });
+
+  await t.test('closing the last tab quits, and leaves nothing', async () => {
+    await app.press('Control+Shift+W');
+    await app.tabsAre('bash | ~ | ✓ 0');
+    await page.evaluate('setTimeout(() => document.querySelector(".close").click())');
+    await app.exitsCleanly();
+    assert.deepEqual(await app.terminals.list(), []);
+    assert.deepEqual(fs.readdirSync(path.join(app.data, 'statuses')), []);
+  });
+});
+
+test('a missing shell is named, and one without integration has a title and a folder', LIMIT, async (t) => {
+  const app = await startApp(t, { env: { SHELL: './shell' } });
+  await app.page.getByRole('alertdialog').getByText('./shell').waitFor();
+  await app.screenshot('error');
+  await app.press('Enter');
+  fs.symlinkSync('/bin/sh', path.join(app.home, 'shell'));
+  await app.press('Control+Shift+T');
+  await app.tabsAre('shell | ~ | ');
+  await app.enter('cd project; cat');
+  await app.tabsAre('cat | ~/project | ');
+});

@@ -1,0 +1,133 @@
+'use strict';
+// Runs the packaged app in a real Electron, on Linux under Xvfb. SCREENSHOTS names a folder for pictures.
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { after, before } = require('node:test');
+const asar = require('@electron/asar');
+const { persistent, spawn } = require('ferropty');
+const { chromium } = require('playwright-core');
+const { removeAll, scratch, until } = require('../../../__test__/support');
+const { terminalIn } = require('../../../__test__/support/browser');
+const { FLAGS, stage } = require('../stage');
+
+const { program, app: staged } = stage(process.env.ELECTRON_BINARY ?? require('electron'), scratch());
+const source = `${staged}-source`;
+fs.renameSync(staged, source);
+
+let xvfb;
+let display;
+before(async () => {
+  xvfb = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1280x800x24']);
+  display = `:${(await xvfb.expect([/^(\d+)\r\n/m])).match[1]}`;
+});
+after(() => xvfb.terminate({ killSignal: 'SIGTERM' }));
+
+/** Installs the app as a folder or, with asar's options, as an archive. */
+async function install(archive) {
+  for (const suffix of ['', '.asar', '.asar.unpacked'])
+    fs.rmSync(staged + suffix, { recursive: true, force: true });
+  if (archive) await asar.createPackageWithOptions(source, `${staged}.asar`, archive);
+  else fs.cpSync(source, staged, { recursive: true });
+}
+
+/** One user's app, with a home of its own. It and its terminals end with the test. */
+class App {
+  home = scratch();
+  data = scratch();
+  terminals = persistent('tabs', { dir: path.join(this.data, 'terminals') });
+  log = '';
+
+  constructor(t, { flags = [], env = {} } = {}) {
+    this.flags = flags;
+    this.env = { SHELL: '/bin/bash', HOME: this.home, TMPDIR: scratch(), LANG: 'C.UTF-8', ...env };
+    fs.writeFileSync(path.join(this.home, '.bashrc'), String.raw`PS1='\[\e[34m\]\w\[\e[m\] > '`);
+    t.after(async () => {
+      await this.kill();
+      await removeAll(this.terminals);
+      assert.doesNotMatch(this.log, /panicked|Uncaught|Unhandled/);
+    });
+  }
+
+  launch() {
+    const quiet = ['--disable-gpu', '--disable-background-networking', '--remote-debugging-port=0'];
+    const electron = spawn(program, [...FLAGS, ...this.flags, ...quiet, `--user-data-dir=${this.data}`], {
+      envMode: 'essential',
+      env: { ...this.env, DISPLAY: display },
+    });
+    electron.onData((text) => (this.log += text));
+    return electron;
+  }
+
+  async start() {
+    this.electron = this.launch();
+    [, this.address] = (await this.electron.expect([/(ws:\S+)\r/])).match;
+    await this.#connect();
+  }
+
+  async #connect() {
+    this.browser = await chromium.connectOverCDP(this.address);
+    this.page = await until(() => this.browser.contexts()[0].pages()[0]);
+    this.page.on('pageerror', (error) => (this.log += `Uncaught ${error.stack}`));
+    Object.assign(this, terminalIn(this.page));
+    await this.page.locator('[role=tab], dialog[open]').first().waitFor();
+  }
+
+  /** Kills all of Electron's processes at once. */
+  kill = () => this.electron?.terminate({ killSignal: 'SIGKILL' });
+
+  async quit() {
+    await this.page.evaluate('setTimeout(window.close)');
+    await this.exitsCleanly();
+  }
+
+  async exitsCleanly() {
+    assert.deepEqual((await this.electron.exited).cause, { kind: 'exited', exitCode: 0 }, this.log);
+  }
+
+  /** The pid of the one of Electron's processes that has `argument`. */
+  async pidOf(argument) {
+    return (await this.electron.processes()).find(({ argv }) => argv?.join(' ').includes(argument))?.pid;
+  }
+
+  async crashRenderer() {
+    // Playwright cannot follow a page through a crash.
+    await this.browser.close();
+    const pid = await this.pidOf('--type=renderer');
+    process.kill(pid, 'SIGKILL');
+    await until(async () => ![pid, undefined].includes(await this.pidOf('--type=renderer')));
+    await this.#connect();
+  }
+
+  async crashUtility() {
+    const pid = await this.pidOf('node.mojom.NodeService');
+    await Promise.all([this.page.waitForEvent('load'), process.kill(pid, 'SIGKILL')]);
+  }
+
+  press = (keys) => this.page.keyboard.press(keys);
+
+  /** Each label is a tab's title, folder and status. */
+  async tabsAre(...labels) {
+    const read = (tabs) => tabs.map((tab) => [...tab.children].map((part) => part.textContent).join(' | '));
+    let seen;
+    await until(
+      async () => `${(seen = await this.page.getByRole('tab').evaluateAll(read))}` === `${labels}`,
+      { toString: () => `${JSON.stringify(labels)}, but ${JSON.stringify(seen)}` },
+    );
+  }
+
+  async newTab() {
+    const count = await this.page.getByRole('tab').count();
+    await this.press('Control+Shift+T');
+    await this.page.getByRole('tab').nth(count).waitFor();
+    await this.shows(/ > /);
+  }
+
+  async screenshot(name) {
+    const folder = process.env.SCREENSHOTS;
+    if (folder) await this.page.screenshot({ path: path.join(folder, `electron-${name}.png`) });
+  }
+}
+
+module.exports = { App, install };
