@@ -10,7 +10,7 @@ const FILES = [
   'main.js',
   'preload.js',
   'terminals.js',
-  'statuses.js',
+  'last-commands.js',
   'utility.js',
   'public',
   'node_modules/@xterm',

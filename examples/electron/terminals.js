@@ -6,16 +6,16 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { persistent } = require('ferropty');
-const { statusesIn } = require('./statuses');
+const { lastCommandsIn } = require('./last-commands');
 
-/** @import { PersistentPty, PtyWithScreen, View } from 'ferropty' */
+/** @import { PersistentEntry, PersistentPty, PtyWithScreen, View } from 'ferropty' */
 /** @import { Label, Report, Request } from './messages' */
 /** @typedef {PersistentPty & PtyWithScreen} Pty */
 
 const SHELL = process.platform === 'win32' ? 'powershell.exe' : process.env.SHELL || 'sh';
 // `npm start` sets variables that would mislead npm and nvm in the user's shell.
 const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('npm_')));
-const LABEL_INTERVAL_MS = 250;
+const LABEL_INTERVAL_MS = 500;
 // The page draws a view of the screen, so the raw output need not be kept.
 const CLIENT = {
   screen: { scrollback: 5000, colors: { foreground: '#e3e6ee', background: '#14161b' } },
@@ -29,7 +29,7 @@ const CLIENT = {
  */
 function startTerminals(folder) {
   const terminals = persistent('tabs', { dir: path.join(folder, 'terminals') });
-  const statuses = statusesIn(path.join(folder, 'statuses'));
+  const lastCommands = lastCommandsIn(path.join(folder, 'last-commands'));
   /** @type {Map<string, Pty>} */
   const tabs = new Map();
   /** @type {Map<string, View>} */
@@ -48,17 +48,22 @@ function startTerminals(folder) {
   }
 
   async function restore() {
-    for (const { id, state, cwd } of await terminals.list()) {
-      // After the machine restarts, all that is left of a tab is its folder.
-      const opening = state === 'lost' ? start({ id, cwd }) : terminals.attach(id, CLIENT).then(add);
-      await opening.catch(complain);
-    }
+    for (const entry of await terminals.list()) await bringBack(entry).catch(complain);
     if (tabs.size === 0) await start({});
+  }
+
+  /** @param {PersistentEntry} entry */
+  async function bringBack({ id, state, cwd }) {
+    // After the machine restarts, all that is left of a tab is its folder.
+    if (state === 'lost') return start({ id, cwd: lastCommands.get(id)?.cwd ?? cwd });
+    const pty = await terminals.attach(id, CLIENT);
+    // One that has exited unseen stays, so that its last screen can be read.
+    if (state === 'running') watch(pty);
+    add(pty);
   }
 
   /** @param {{ id?: string, cwd?: string, cols?: number, rows?: number }} tab */
   async function start({ id = randomUUID(), cwd, cols, rows }) {
-    statuses.delete(id);
     const pty = await terminals.spawn(id, SHELL, [], {
       ...CLIENT,
       name: 'xterm-256color',
@@ -69,21 +74,25 @@ function startTerminals(folder) {
       shellIntegration: true,
       scope: 'tree',
     });
+    lastCommands.delete(id);
+    watch(pty);
     add(pty);
+  }
+
+  /** @param {Pty} pty */
+  function watch(pty) {
+    pty.shell?.onCommand((event) => {
+      // A command's status stays unknown if it ends while the app is closed.
+      lastCommands.set(pty.id, { status: event.phase === 'end' ? event.status : 'unknown', cwd: event.cwd });
+      relabel(pty);
+    });
+    // After a failure, or with programs left over, the tab stays to be read and closed.
+    pty.exited.then((exit) => (exit.shellStatus === 0 ? closeIfIdle(pty) : [])).catch(complain);
   }
 
   /** @param {Pty} pty */
   function add(pty) {
     tabs.set(pty.id, pty);
-    pty.shell?.onCommand((event) => {
-      try {
-        statuses.set(pty.id, event.phase === 'end' ? event.status : 'unknown');
-      } catch (error) {
-        complain(/** @type {Error} */ (error));
-      }
-    });
-    // After a failure, or with programs left over, the tab stays to be read and closed.
-    pty.exited.then((exit) => (exit.shellStatus === 0 ? closeIfIdle(pty) : [])).catch(complain);
     if (page) show(pty);
   }
 
@@ -99,14 +108,17 @@ function startTerminals(folder) {
     views.set(id, view);
   }
 
+  /** @param {Pty} pty */
+  const relabel = (pty) => tell({ type: 'label', id: pty.id, label: labelOf(pty) });
+
   /** @param {Pty} pty @returns {Label} */
   function labelOf(pty) {
     const { shell, screen, exitEvent } = pty;
-    const program = pty.foreground();
+    const status = shell?.state === 'running' ? 'running' : lastCommands.get(pty.id)?.status;
     return {
-      title: screen.title || program?.name || path.basename(SHELL),
+      title: screen.title || pty.foreground()?.name || path.basename(SHELL),
       folder: abbreviated(folderOf(pty) ?? ''),
-      status: exitEvent?.shellStatus ?? (shell?.state === 'running' ? 'running' : statuses.get(pty.id)),
+      status: exitEvent?.shellStatus ?? status,
       hasExited: Boolean(exitEvent),
     };
   }
@@ -124,7 +136,7 @@ function startTerminals(folder) {
     // Once the shell has exited, only this client still reaches what it left running.
     await pty.terminate();
     await terminals.remove(pty.id);
-    statuses.delete(pty.id);
+    lastCommands.delete(pty.id);
     views.get(pty.id)?.dispose();
     views.delete(pty.id);
     if (tabs.delete(pty.id)) tell({ type: 'closed', id: pty.id });
@@ -153,10 +165,7 @@ function startTerminals(folder) {
   }
 
   // No event tells of a change of the foreground program, so labels are polled.
-  setInterval(
-    () => tabs.forEach((pty, id) => tell({ type: 'label', id, label: labelOf(pty) })),
-    LABEL_INTERVAL_MS,
-  );
+  setInterval(() => tabs.forEach(relabel), LABEL_INTERVAL_MS);
   const restored = restore().catch(complain);
 
   return async (port) => {

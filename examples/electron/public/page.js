@@ -63,7 +63,11 @@ function remove(tab) {
 function askToEnd(tab, programs) {
   select(tab);
   find('#programs').textContent = [...new Set(programs)].join(', ');
-  find('#end').onclick = () => tab.send({ type: 'end' });
+  find('#end').onclick = () => {
+    // A program that ignores the hang-up has 2 s before it is killed.
+    tab.handle.classList.add('closing');
+    tab.send({ type: 'end' });
+  };
   find('#busy').showModal();
 }
 

@@ -2,6 +2,7 @@
 // What a user of the app sees.
 
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
@@ -47,7 +48,7 @@ for (const [where, { mishaps, ...options }] of Object.entries({
   test(`from ${where}, tabs come back after: ${mishaps.join(', ')}`, LIMIT, async (t) => {
     const app = await startApp(t, options);
     assert.deepEqual(await app.page.evaluate('[typeof require, typeof process]'), ['undefined', 'undefined']);
-    assert.equal(Boolean(await app.pidOf('node.mojom.NodeService')), Boolean(options.flags));
+    assert.equal(Boolean(await app.utilityPid()), Boolean(options.flags));
     await app.shows(/~ > /);
     await app.enter(String.raw`cd project; seq 99; printf '\e]2;build\a'; (exit 3)`);
     await app.tabsAre('build | ~/project | ✗ 3');
@@ -75,15 +76,16 @@ for (const [where, { mishaps, ...options }] of Object.entries({
 
 test('what happens while the app is closed shows when it is back', LIMIT, async (t) => {
   const app = await startApp(t);
-  const wait = 'until [ -e ~/go ]; do sleep 0.05; done';
+  const wait = 'read < ~/go';
+  execFileSync('mkfifo', [path.join(app.home, 'go')]);
   await app.shows(/~ > /);
   await app.enter(`${wait}; ask away; false`);
   await app.newTab();
-  await app.enter(`${wait}; echo "last" words; exit 7`);
-  await app.shows(/exit 7\s*\n/);
+  await app.enter(`${wait}; echo "last" words; exit 0`);
+  await app.shows(/exit 0\s*\n/);
   await app.newTab();
   await app.enter('cd project');
-  await until(async () => (await app.terminals.list())[2].cwd.endsWith('project'));
+  await app.tabsAre('bash | ~ | running', 'bash | ~ | running', 'bash | ~/project | ✓ 0');
   await app.quit();
 
   const [first, , third] = await app.terminals.list();
@@ -98,7 +100,7 @@ test('what happens while the app is closed shows when it is back', LIMIT, async 
   );
 
   await app.start();
-  await app.tabsAre('bash | ~ | ended', 'bash | ~ | exited 7', 'bash | ~/project | ');
+  await app.tabsAre('bash | ~ | ended', 'bash | ~ | exited 0', 'bash | ~/project | ');
   await app.page.getByRole('tab').nth(1).click();
   await app.shows('last words');
 });
@@ -114,13 +116,16 @@ test('in daily use', LIMIT, async (t) => {
     const { rows } = await app.size();
     assert.equal(rows, await page.locator('.xterm-rows > div').count());
     assert.ok(rows > 24);
+    await page.evaluate('resizeBy(0, -100)');
+    await until(async () => (await app.size()).rows < rows);
+    await page.evaluate('resizeBy(0, 100)');
     await app.enter('echo "prefix=<$npm_config_prefix>"');
     await app.shows('prefix=<>');
   });
 
   await t.test('an emoji is two cells wide', async () => {
-    await app.enter(String.raw`printf 'ab\U1F680\U1F389cd\e[5G--\n'`);
-    await app.shows('ab🚀--cd');
+    await app.enter(String.raw`printf 'ab\U1F680\U1F389xy\e[5G--\n'`);
+    await app.shows('ab🚀--xy');
   });
 
   await t.test('a title and a folder stay text', async () => {
@@ -175,6 +180,16 @@ test('in daily use', LIMIT, async (t) => {
     assert.ok(!isRunning(daemon));
   });
 
+  await t.test('a tab stays after its shell fails', async () => {
+    await app.newTab();
+    await app.enter('exit 3');
+    await app.tabsAre('bash | ~ | ✓ 0', 'bash | ~ | exited 3');
+    await MISHAPS.reload(app);
+    await app.shows('> exit 3');
+    await app.press('Control+Shift+W');
+    await app.tabsAre('bash | ~ | ✓ 0');
+  });
+
   await t.test('the keyboard reaches the tabs, the buttons and the clipboard', async () => {
     const tab = (index) => page.getByRole('tab').nth(index);
     await app.newTab();
@@ -211,7 +226,7 @@ test('in daily use', LIMIT, async (t) => {
     await page.evaluate('setTimeout(() => document.querySelector(".close").click())');
     await app.exitsCleanly();
     assert.deepEqual(await app.terminals.list(), []);
-    assert.deepEqual(fs.readdirSync(path.join(app.data, 'statuses')), []);
+    assert.deepEqual(fs.readdirSync(path.join(app.data, 'last-commands')), []);
   });
 });
 

@@ -86,22 +86,27 @@ class App {
     assert.deepEqual((await this.electron.exited).cause, { kind: 'exited', exitCode: 0 }, this.log);
   }
 
-  /** The pid of the one of Electron's processes that has `argument`. */
-  async pidOf(argument) {
-    return (await this.electron.processes()).find(({ argv }) => argv?.join(' ').includes(argument))?.pid;
+  async utilityPid() {
+    const processes = await this.electron.processes();
+    return processes.find(({ argv }) => argv?.join(' ').includes('node.mojom.NodeService'))?.pid;
   }
 
   async crashRenderer() {
+    const session = await this.browser.newBrowserCDPSession();
+    const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+    const { id } = processInfo.find(({ type }) => type === 'renderer');
+    const pids = async () => (await this.electron.processes()).map(({ pid }) => pid);
+    const earlier = await pids();
+    assert.ok(earlier.includes(id));
     // Playwright cannot follow a page through a crash.
     await this.browser.close();
-    const pid = await this.pidOf('--type=renderer');
-    process.kill(pid, 'SIGKILL');
-    await until(async () => ![pid, undefined].includes(await this.pidOf('--type=renderer')));
+    process.kill(id, 'SIGKILL');
+    await until(async () => (await pids()).some((pid) => !earlier.includes(pid)), 'a new renderer');
     await this.#connect();
   }
 
   async crashUtility() {
-    const pid = await this.pidOf('node.mojom.NodeService');
+    const pid = await this.utilityPid();
     await Promise.all([this.page.waitForEvent('load'), process.kill(pid, 'SIGKILL')]);
   }
 
