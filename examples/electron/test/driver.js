@@ -70,7 +70,8 @@ class App {
     this.browser = await chromium.connectOverCDP(this.address);
     this.page = await until(() => this.browser.contexts()[0].pages()[0]);
     this.page.on('pageerror', (error) => (this.log += `Uncaught ${error.stack}`));
-    Object.assign(this, terminalIn(this.page));
+    const { text, shows, size } = terminalIn(this.page);
+    Object.assign(this, { text, shows, size });
     await this.page.locator('[role=tab], dialog[open]').first().waitFor();
   }
 
@@ -111,6 +112,13 @@ class App {
   }
 
   press = (keys) => this.page.keyboard.press(keys);
+
+  /** Much faster than typing each key. xterm.js takes inserted text only after it has seen a key go up. */
+  async enter(line) {
+    await this.press('Shift');
+    await this.page.keyboard.insertText(line);
+    await this.press('Enter');
+  }
 
   /** Each label is a tab's title, folder and status. */
   async tabsAre(...labels) {
