@@ -64,7 +64,7 @@ function startTerminals(folder) {
 
   /** @param {{ id?: string, cwd?: string, cols?: number, rows?: number }} tab */
   async function start({ id = randomUUID(), cwd, cols, rows }) {
-    const pty = await terminals.spawn(id, SHELL, [], {
+    const starting = terminals.spawn(id, SHELL, [], {
       ...CLIENT,
       name: 'xterm-256color',
       cols,
@@ -73,6 +73,9 @@ function startTerminals(folder) {
       env: { ...ENV, COLORTERM: 'truecolor' },
       shellIntegration: true,
       scope: 'tree',
+    });
+    const pty = await starting.catch((cause) => {
+      throw new Error(`Could not start ${SHELL}: ${cause.message}`, { cause });
     });
     lastCommands.delete(id);
     watch(pty);

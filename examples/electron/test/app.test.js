@@ -17,6 +17,9 @@ const ASK = String.raw`ask() {
   [[ $rest == $'\e[0' ]] && echo "one answer $1" || echo "more answers $1"
 }`;
 
+// It leaves the session and its parent. Should a test fail, it ends with this process.
+const DAEMON = `(setsid sh -c 'echo "<$$>"; exec tail --pid=${process.pid} -f /dev/null' &)`;
+
 async function startApp(t, { archive, ...options } = {}) {
   await install(archive);
   const app = new App(t, options);
@@ -146,12 +149,12 @@ test('in daily use', LIMIT, async (t) => {
 
   await t.test('a busy tab asks first, and then its whole tree ends', async () => {
     await app.newTab();
-    await app.enter(`(setsid sh -c 'echo "<$$>"; exec sleep 600' &)`);
+    await app.enter(DAEMON);
     const [, daemon] = await app.shows(/<(\d+)>/);
     await app.enter('yes flood');
     await app.tabsAre('bash | ~ | ✓ 0', 'yes | ~ | running');
     await app.press('Control+Shift+W');
-    await dialog.getByText('sleep').waitFor();
+    await dialog.getByText('tail').waitFor();
     await app.press('Enter');
     await focused(page.locator('textarea'));
     await app.press('Control+C');
@@ -170,7 +173,7 @@ test('in daily use', LIMIT, async (t) => {
 
   await t.test('a tab stays while what its shell left behind runs', async () => {
     await app.newTab();
-    await app.enter(`(setsid sh -c 'echo "<$$>"; exec sleep 600' &)`);
+    await app.enter(DAEMON);
     const [, daemon] = await app.shows(/<(\d+)>/);
     await app.enter('exit');
     await app.tabsAre('bash | ~ | ✓ 0', 'bash | ~ | exited 0');
@@ -194,6 +197,8 @@ test('in daily use', LIMIT, async (t) => {
     const tab = (index) => page.getByRole('tab').nth(index);
     await app.newTab();
     await app.press('Control+PageDown');
+    await MISHAPS.reload(app);
+    await app.shows('prefix=<>');
     await app.press('Control+Shift+B');
     await focused(tab(0));
     await app.press('ArrowLeft');
@@ -232,7 +237,7 @@ test('in daily use', LIMIT, async (t) => {
 
 test('a missing shell is named, and one without integration has a title and a folder', LIMIT, async (t) => {
   const app = await startApp(t, { env: { SHELL: './shell' } });
-  await app.page.getByRole('alertdialog').getByText('./shell').waitFor();
+  await app.page.getByRole('alertdialog').getByText('Could not start ./shell').waitFor();
   await app.screenshot('error');
   await app.press('Enter');
   fs.symlinkSync('/bin/sh', path.join(app.home, 'shell'));
