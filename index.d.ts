@@ -537,6 +537,8 @@ export interface Shell {
   readonly state: 'starting' | 'prompt' | 'running' | 'unavailable';
   /** The shell's directory at its last prompt. */
   readonly cwd: string | undefined;
+  /** The newest {@link onCommand} event, also one from before an attach. Its `command` is cut at 1,000 characters. */
+  readonly lastCommand: CommandEvent | undefined;
   /** For typed commands too. */
   readonly onCommand: IEvent<CommandEvent>;
   /**

@@ -1,6 +1,6 @@
 'use strict';
 // `npm run bench [-- CASE... --rounds=N --publish]`, on Linux. The results go to bench/results and,
-// with --publish, into the manual.
+// with --publish, into the manual and the README.
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -12,6 +12,7 @@ const { chosen, ensureDependencies, exec, main, root } = require('../scripts/lib
 const { fromApt } = require('../scripts/lib/tools');
 const { CASES } = require('./cases');
 const { prepareFlood } = require('./floods');
+const { headline } = require('./headline');
 const { chart, summarize, table } = require('./report');
 
 const results = path.join(__dirname, 'results');
@@ -70,6 +71,19 @@ function collect(names, rounds, folder) {
   return { samples, notes };
 }
 
+/**
+ * @param {string} page
+ * @param {string} text It replaces what is between the page's two marks.
+ */
+function publish(page, text) {
+  const file = path.join(root, page);
+  const between = /(?<=<!-- results -->\n)[^]*(?=<!-- end -->)/;
+  fs.writeFileSync(
+    file,
+    fs.readFileSync(file, 'utf8').replace(between, () => `${text}\n`),
+  );
+}
+
 void main(() => {
   const options = /** @type {const} */ ({
     rounds: { type: 'string', default: '9' },
@@ -100,11 +114,8 @@ void main(() => {
   fs.writeFileSync(path.join(results, 'table.md'), `${report}\n`);
   fs.writeFileSync(path.join(results, 'chart.svg'), chart(rows));
   if (values.publish) {
-    const page = path.join(root, 'docs/performance.md');
-    fs.writeFileSync(
-      page,
-      fs.readFileSync(page, 'utf8').replace(/(?<=<!-- results -->\n)[^]*(?=<!-- end -->)/, `${report}\n`),
-    );
+    publish('README.md', headline(rows));
+    publish('docs/performance.md', report);
     fs.copyFileSync(path.join(results, 'chart.svg'), path.join(root, 'docs/images/benchmark.svg'));
   }
 });

@@ -63,6 +63,15 @@ impl ShellObject {
     }
 
     #[napi(catch_unwind)]
+    pub fn last_command(&self) -> Option<CommandEventValue> {
+        let last = match &self.shell {
+            AnyShell::Own(shell) => shell.status().command,
+            AnyShell::Held(shell) => shell.last_command(),
+        };
+        last.map(CommandEventValue::from)
+    }
+
+    #[napi(catch_unwind)]
     pub fn exec(
         &self,
         env: &Env,

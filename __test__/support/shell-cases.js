@@ -133,6 +133,7 @@ const CASES = {
       ['start true', 'end true'],
     );
     await shell.exec('false');
+    assert.deepEqual([shell.lastCommand.command, shell.lastCommand.status], ['false', 1]);
     assert.equal(await outputOf('echo "$seen $ran"'), '1 yes');
     assert.equal(await outputOf('echo a\necho b'), 'a\nb');
     assert.doesNotMatch(await outputOf('env'), /6973;/);

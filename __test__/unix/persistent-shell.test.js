@@ -3,7 +3,7 @@
 
 const fs = require('node:fs');
 const { assert, needs, once, refuses, scratch, scratchFile, test, until } = require('../support');
-const { startApp, terminalsFor } = require('../support/persistent');
+const { holderGone, startApp, terminalsFor } = require('../support/persistent');
 const { SHELLS } = require('../support/shells');
 
 const bash = (terminals) =>
@@ -34,6 +34,11 @@ test(
       [pty.shell.state, pty.shell.cwd, (await entry('one')).cwd, pty.screen],
       ['running', '/usr', '/usr', undefined],
     );
+    assert.deepEqual(pty.shell.lastCommand, {
+      phase: 'start',
+      command: 'read line; cd /; (exit 3)',
+      cwd: '/usr',
+    });
     const watcher = await terminals.attach('one', { readOnly: true });
     const ends = [pty, watcher].map(({ shell }) => once(shell.onCommand));
     pty.write('Lovelace\r');
@@ -88,5 +93,29 @@ test(
     const { shell } = await terminals.attach('one');
     for (const word of ['one', 'two'])
       assert.equal((await shell.exec(`echo ${word}`, { timeout: 15_000 })).output, word);
+  },
+);
+
+test(
+  'the last command and directory are known after an exit, and the directory after a loss',
+  needs.program('bash'),
+  async (t) => {
+    const { terminals, entry } = terminalsFor(t);
+    const first = await bash(terminals);
+    assert.equal(first.shell.lastCommand, undefined);
+    await first.shell.exec(`cd /usr; (exit 4) # ${'é'.repeat(2000)}`);
+    await first.detach();
+    process.kill(first.holderPid, 'SIGTERM');
+    await holderGone(first);
+    const { command, status } = (await terminals.attach('one', { readOnly: true })).shell.lastCommand;
+    assert.deepEqual([command.length, status], [1000, 4]);
+
+    const second = await bash(terminals);
+    await second.shell.exec('cd /usr');
+    await second.shell.exec('true');
+    process.kill(second.holderPid, 'SIGKILL');
+    await holderGone(second);
+    const { state, cwd } = await entry('one');
+    assert.deepEqual([state, cwd], ['lost', '/usr']);
   },
 );

@@ -27,6 +27,6 @@ export interface Label {
   title: string;
   folder: string;
   /** The last command's or, once it has exited, the shell's. */
-  status: number | 'running' | 'unknown' | undefined;
+  status: number | 'running' | undefined;
   hasExited: boolean;
 }

@@ -10,7 +10,6 @@ const FILES = [
   'main.js',
   'preload.js',
   'terminals.js',
-  'last-commands.js',
   'utility.js',
   'public',
   'node_modules/@xterm',

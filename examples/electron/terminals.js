@@ -6,7 +6,6 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { persistent } = require('ferropty');
-const { lastCommandsIn } = require('./last-commands');
 
 /** @import { PersistentEntry, PersistentPty, PtyWithScreen, View } from 'ferropty' */
 /** @import { Label, Report, Request } from './messages' */
@@ -29,7 +28,6 @@ const CLIENT = {
  */
 function startTerminals(folder) {
   const terminals = persistent('tabs', { dir: path.join(folder, 'terminals') });
-  const lastCommands = lastCommandsIn(path.join(folder, 'last-commands'));
   /** @type {Map<string, Pty>} */
   const tabs = new Map();
   /** @type {Map<string, View>} */
@@ -55,7 +53,7 @@ function startTerminals(folder) {
   /** @param {PersistentEntry} entry */
   async function bringBack({ id, state, cwd }) {
     // After the machine restarts, all that is left of a tab is its folder.
-    if (state === 'lost') return start({ id, cwd: lastCommands.get(id)?.cwd ?? cwd });
+    if (state === 'lost') return start({ id, cwd });
     const pty = await terminals.attach(id, CLIENT);
     // One that has exited unseen stays, so that its last screen can be read.
     if (state === 'running') watch(pty);
@@ -77,18 +75,13 @@ function startTerminals(folder) {
     const pty = await starting.catch((cause) => {
       throw new Error(`Could not start ${SHELL}: ${cause.message}`, { cause });
     });
-    lastCommands.delete(id);
     watch(pty);
     add(pty);
   }
 
   /** @param {Pty} pty */
   function watch(pty) {
-    pty.shell?.onCommand((event) => {
-      // A command's status stays unknown if it ends while the app is closed.
-      lastCommands.set(pty.id, { status: event.phase === 'end' ? event.status : 'unknown', cwd: event.cwd });
-      relabel(pty);
-    });
+    pty.shell?.onCommand(() => relabel(pty));
     // After a failure, or with programs left over, the tab stays to be read and closed.
     pty.exited.then((exit) => (exit.shellStatus === 0 ? closeIfIdle(pty) : [])).catch(complain);
   }
@@ -117,7 +110,8 @@ function startTerminals(folder) {
   /** @param {Pty} pty @returns {Label} */
   function labelOf(pty) {
     const { shell, screen, exitEvent } = pty;
-    const status = shell?.state === 'running' ? 'running' : lastCommands.get(pty.id)?.status;
+    const last = shell?.lastCommand;
+    const status = last && (last.phase === 'end' ? last.status : 'running');
     return {
       title: screen.title || pty.foreground()?.name || path.basename(SHELL),
       folder: abbreviated(folderOf(pty) ?? ''),
@@ -139,7 +133,6 @@ function startTerminals(folder) {
     // Once the shell has exited, only this client still reaches what it left running.
     await pty.terminate();
     await terminals.remove(pty.id);
-    lastCommands.delete(pty.id);
     views.get(pty.id)?.dispose();
     views.delete(pty.id);
     if (tabs.delete(pty.id)) tell({ type: 'closed', id: pty.id });

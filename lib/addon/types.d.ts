@@ -71,6 +71,7 @@ export type ScreenObject = Screen;
 export declare class Shell {
   state(): 'starting' | 'prompt' | 'running' | 'unavailable';
   cwd(): string | null;
+  lastCommand(): CommandEventValue | null;
   exec(doorbell: Doorbell, id: number, argument: ExecArgument): ExecObject;
 }
 export type ShellObject = Shell;

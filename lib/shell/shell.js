@@ -32,7 +32,7 @@ class Shell {
     this.#events = events;
     events.onShellNews = (news) => {
       if (news.type === 'exit') this.#listeners.removeWhere(() => true);
-      else if (news.command) this.#listeners.emit('command', { ...news.command, cwd: news.command.cwd });
+      else if (news.command) this.#listeners.emit('command', toCommandEvent(news.command));
     };
     // Reactive state stores leave sealed objects alone. A proxy would break the private fields.
     Object.seal(this);
@@ -44,6 +44,11 @@ class Shell {
 
   get cwd() {
     return this.#native.cwd() ?? undefined;
+  }
+
+  get lastCommand() {
+    const event = this.#native.lastCommand();
+    return event ? toCommandEvent(event) : undefined;
   }
 
   /** @type {api.IEvent<api.CommandEvent>} */
@@ -79,6 +84,12 @@ class Shell {
     }
   }
 }
+
+/**
+ * @param {import('../addon/types').CommandEventValue} event
+ * @returns {api.CommandEvent}
+ */
+const toCommandEvent = (event) => ({ ...event, cwd: event.cwd });
 
 /**
  * @param {ExecValue} outcome

@@ -1,5 +1,6 @@
 //! The one I/O thread, started on first use, and short-lived threads for work that may block.
 
+use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::{future, panic, thread};
 
@@ -39,9 +40,19 @@ pub fn spawn_job<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
     done: impl FnOnce(Result<T>) + Send + 'static,
 ) -> Result<()> {
-    handle()?
-        .spawn(async { done(tokio::spawn(work).await.unwrap_or_else(|_| Err(Error::internal()))) });
+    let (sender, receiver) = oneshot::channel();
+    let reactor = handle()?;
+    spawn_boxed(reactor, Box::pin(async { drop(sender.send(work.await)) }));
+    spawn_boxed(
+        reactor,
+        Box::pin(async { done(receiver.await.unwrap_or_else(|_| Err(Error::internal()))) }),
+    );
     Ok(())
+}
+
+/// Each type of task or thread brings several KiB of code with it, so all share one type.
+fn spawn_boxed(reactor: &Handle, task: Pin<Box<dyn Future<Output = ()> + Send>>) {
+    reactor.spawn(task);
 }
 
 /// Runs `work` off the I/O thread.
@@ -68,7 +79,12 @@ async fn in_thread<T: Send + 'static>(
 ) -> Result<T> {
     let _permit = threads.acquire().await;
     let (sender, receiver) = oneshot::channel();
-    let job = Arc::new(Lock::new(Some(move || drop(sender.send(work())))));
+    start_thread(Box::new(move || drop(sender.send(work()))));
+    receiver.await.unwrap_or_else(|_| Err(Error::internal()))
+}
+
+fn start_thread(job: Box<dyn FnOnce() + Send>) {
+    let job = Arc::new(Lock::new(Some(job)));
     let run_once = move || {
         let job = job.lock().take();
         job.map(|job| panic::catch_unwind(panic::AssertUnwindSafe(job)));
@@ -76,7 +92,6 @@ async fn in_thread<T: Send + 'static>(
     if thread::Builder::new().name("ferropty-work".into()).spawn(run_once.clone()).is_err() {
         run_once();
     }
-    receiver.await.unwrap_or_else(|_| Err(Error::internal()))
 }
 
 #[cfg(test)]

@@ -101,7 +101,6 @@ function describeStatus({ status, hasExited }) {
     return [`exited ${status}`, status ? 'failed' : '', `The shell exited with status ${status}`];
   if (status === undefined) return ['', '', ''];
   if (status === 'running') return ['running', 'running', 'A command is running'];
-  if (status === 'unknown') return ['ended', '', 'The last command ended while the app was closed'];
   const meaning = `The last command ended with status ${status}`;
   return status === 0 ? ['✓ 0', 'succeeded', meaning] : [`✗ ${status}`, 'failed', meaning];
 }

@@ -103,7 +103,7 @@ test('what happens while the app is closed shows when it is back', LIMIT, async 
   );
 
   await app.start();
-  await app.tabsAre('bash | ~ | ended', 'bash | ~ | exited 0', 'bash | ~/project | ');
+  await app.tabsAre('bash | ~ | ✓ 0', 'bash | ~ | exited 0', 'bash | ~/project | ');
   await app.page.getByRole('tab').nth(1).click();
   await app.shows('last words');
 });
@@ -231,7 +231,6 @@ test('in daily use', LIMIT, async (t) => {
     await page.evaluate('setTimeout(() => document.querySelector(".close").click())');
     await app.exitsCleanly();
     assert.deepEqual(await app.terminals.list(), []);
-    assert.deepEqual(fs.readdirSync(path.join(app.data, 'last-commands')), []);
   });
 });
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use ferropty_core::terminal::shell::{
-    ExecEnding, ExecOutcome, ExecRequest, ShellEvent, ShellState,
+    CommandEvent, ExecEnding, ExecOutcome, ExecRequest, ShellEvent, ShellState,
 };
 use ferropty_core::{Error, Lock};
 use tokio::sync::watch;
@@ -38,6 +38,10 @@ impl RemoteShell {
 
     pub fn cwd(&self) -> Option<String> {
         self.newest.lock().cwd.clone()
+    }
+
+    pub fn last_command(&self) -> Option<CommandEvent> {
+        self.newest.lock().command.clone()
     }
 
     /// Takes its turn now. The number is for `abort`. Nothing else ends the command early.
@@ -81,7 +85,9 @@ impl RemoteShell {
     pub(super) fn note(&self, event: &ShellEvent) {
         let mut newest = self.newest.lock();
         if event.number >= newest.number {
-            *newest = ShellEvent { command: None, ..event.clone() };
+            let command =
+                event.command.as_ref().map(CommandEvent::shortened).or(newest.command.take());
+            *newest = ShellEvent { command, ..event.clone() };
         }
     }
 

@@ -97,6 +97,13 @@ impl Holder {
             && self.terminal.processes().await.is_ok_and(|all| !all.is_empty())
     }
 
+    /// So that a terminal which is lost can be started again where it was.
+    pub fn record_cwd(&self, cwd: Option<String>) {
+        if let Some(claim) = &*self.claim.lock() {
+            let _ = claim.write_running(Summary { cwd, ..self.facts.clone() });
+        }
+    }
+
     /// Deletes the terminal's files, and frees its id.
     pub fn forget(&self) -> Result<()> {
         self.let_go().map_or(Ok(()), |claim| claim.forget())

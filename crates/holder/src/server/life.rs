@@ -29,7 +29,7 @@ pub async fn live(holder: &Arc<Holder>, watcher: Subscriber) {
         let _ = holder.terminate(HANG_UP).await;
     };
     let note_exit = async {
-        let exit = exit_of(&watcher).await;
+        let exit = exit_of(holder, &watcher).await;
         holder.screen.reset_input_modes();
         holder.status.send_modify(|status| status.exit = Some(exit));
     };
@@ -53,12 +53,16 @@ pub async fn live(holder: &Arc<Holder>, watcher: Subscriber) {
     settle(holder);
 }
 
-async fn exit_of(watcher: &Subscriber) -> Exit {
+async fn exit_of(holder: &Holder, watcher: &Subscriber) -> Exit {
     watcher.set_screen_interest(ScreenInterest { wants_events: false, wants_changes: false });
-    let news = news_of(watcher);
+    let (news, mut cwd) = (news_of(watcher), None);
     loop {
         match watcher.take() {
             Some(Event::Exit(exit)) => return exit,
+            Some(Event::Shell(event)) if event.cwd != cwd => {
+                cwd = event.cwd;
+                holder.record_cwd(cwd.clone());
+            }
             Some(_) => {}
             None => news.notified().await,
         }

@@ -17,8 +17,8 @@ use crate::sys;
 const FORMAT: u32 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const MAX_LENGTH: u64 = 1024 * 1024;
-/// What the exit, and a title and a directory of the longest kind, add to a record.
-const GROWTH: usize = 12 * 1024;
+/// What the exit, the title, the directories and the last command may add to a record.
+const GROWTH: usize = 24 * 1024;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -107,11 +107,18 @@ impl Claim {
         Ok(screen)
     }
 
-    /// Replaces what was stored with the record of a running terminal. It also takes the room for
-    /// the record of the exit, so that a disk that fills up meanwhile cannot lose that.
+    /// Replaces all that was stored.
     pub(crate) fn write_start(&self, terminal: Summary) -> io::Result<()> {
         let _ = self.forget();
         let _ = self.label(&terminal.id);
+        self.write_running(terminal)
+    }
+
+    /// It also takes the room for the record of the exit, so that a disk that fills up cannot lose that.
+    pub(crate) fn write_running(&self, terminal: Summary) -> io::Result<()> {
+        if !self.is_current() {
+            return Ok(());
+        }
         let length =
             self.write(&Record { format: FORMAT, terminal, screen_length: 0 }, |_| Ok(()))?;
         overwrite(&self.slot.next_record(), &vec![b' '; length + GROWTH]).map(drop)

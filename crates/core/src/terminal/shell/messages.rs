@@ -45,6 +45,17 @@ pub enum CommandEvent {
     },
 }
 
+impl CommandEvent {
+    /// A copy that is small enough to keep.
+    pub fn shortened(&self) -> Self {
+        const MAX_CHARACTERS: usize = 1000;
+        let mut copy = self.clone();
+        let (Self::Start { command, .. } | Self::End { command, .. }) = &mut copy;
+        *command = command.chars().take(MAX_CHARACTERS).collect();
+        copy
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ExecRequest {
     pub command: String,

@@ -65,7 +65,7 @@ impl Shell {
         self.integration.progress.borrow().cwd.clone()
     }
 
-    /// The state and the directory, numbered as the newest event.
+    /// The state, the directory and the last command, numbered as the newest event.
     pub fn status(&self) -> ShellEvent {
         self.integration.tracker.lock().status()
     }

@@ -66,6 +66,7 @@ pub struct Tracker {
     outcome: Option<ExecOutcome>,
     events: Vec<ShellEvent>,
     event_count: u64,
+    last_command: Option<CommandEvent>,
 }
 
 struct Running {
@@ -100,7 +101,7 @@ impl Tracker {
             state: phase.state(),
             problem,
             cwd: cwd.clone(),
-            command: None,
+            command: self.last_command.clone(),
         }
     }
 
@@ -275,6 +276,8 @@ impl Tracker {
 
     fn report(&mut self, command: Option<CommandEvent>) {
         self.event_count += 1;
+        self.last_command =
+            command.as_ref().map(CommandEvent::shortened).or(self.last_command.take());
         self.events.push(ShellEvent { command, ..self.status() });
     }
 }

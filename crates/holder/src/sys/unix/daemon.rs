@@ -44,6 +44,8 @@ pub fn become_holder() -> io::Result<Starter> {
     in_child::reset_signals();
     #[cfg(target_os = "linux")]
     reset_reserved_signals();
+    #[cfg(target_env = "gnu")]
+    keep_heap_small();
     // Every thread inherits the mask. The last two then only make a write fail.
     (stop_signals() | Signal::SIGPIPE | Signal::SIGXFSZ).thread_block()?;
     Ok(Starter(socket))
@@ -58,6 +60,19 @@ fn reset_reserved_signals() {
         unsafe {
             libc::syscall(libc::SYS_rt_sigaction, signal, default.as_ptr(), 0usize, mask_size)
         };
+    }
+}
+
+/// By default glibc gives each thread a heap of its own, and keeps the memory of a freed snapshot.
+#[cfg(target_env = "gnu")]
+fn keep_heap_small() {
+    for (setting, value) in [
+        (libc::M_ARENA_MAX, 1),
+        (libc::M_MMAP_THRESHOLD, 512 * 1024),
+        (libc::M_TRIM_THRESHOLD, 512 * 1024),
+    ] {
+        // SAFETY: takes no pointer, and this process has one thread.
+        unsafe { libc::mallopt(setting, value) };
     }
 }
 
