@@ -7,3 +7,7 @@ declare module '*/xterm.mjs' {
 declare module '*/addon-fit.mjs' {
   export { FitAddon } from '@xterm/addon-fit';
 }
+
+declare module '*/addon-unicode11.mjs' {
+  export { Unicode11Addon } from '@xterm/addon-unicode11';
+}

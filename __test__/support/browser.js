@@ -31,4 +31,15 @@ function terminalIn(page) {
   return { text, shows, enter, size };
 }
 
-module.exports = { launchChromium, terminalIn };
+/** Drags one finger up or down. Playwright itself can only tap. */
+async function swipe(page, { x, fromY, toY }) {
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, ...touchPoints) => session.send('Input.dispatchTouchEvent', { type, touchPoints });
+  await touch('touchStart', { x, y: fromY });
+  for (let step = 1; step <= 10; step++)
+    await touch('touchMove', { x, y: fromY + ((toY - fromY) * step) / 10 });
+  await touch('touchEnd');
+  await session.detach();
+}
+
+module.exports = { launchChromium, swipe, terminalIn };

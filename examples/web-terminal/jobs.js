@@ -1,54 +1,157 @@
 'use strict';
-// Background commands, each on a terminal of its own, so that stopping one ends all that it started.
+// A shell's background commands, each on a persistent terminal of its own.
+//
+// ferropty forgets a terminal once a writable client has seen its exit. A finished job must keep
+// its output and status, so jobs are watched read-only, and written to through a passing client.
 
-const { spawn } = require('ferropty');
+const { SHELL } = require('./settings');
+const { LAUNCH, VIEW, terminals } = require('./terminals');
 
-const isWindows = process.platform === 'win32';
-const SHELL = (isWindows ? process.env.COMSPEC : process.env.SHELL) || 'sh';
+/** @import { PersistentEntry, PersistentPty } from 'ferropty' */
+
 const MAX_JOBS = 50;
+const STOP = { killSignal: 'SIGTERM', graceMs: 3000 };
+/** @satisfies {import('ferropty').AttachOptions} */
+const WATCH = { readOnly: true, lag: 'redraw' };
+
+/** The ids of the terminals that are being stopped, which every tab shows. @type {Set<string>} */
+const stopping = new Set();
+/** @type {Promise<unknown>} */
+let lastTurn = Promise.resolve();
+
+/**
+ * Runs actions one at a time, so that keys stay in order and two jobs never take one number.
+ * @template T
+ * @param {() => Promise<T>} action
+ */
+function inTurn(action) {
+  const turn = lastTurn.then(action);
+  lastTurn = turn.catch(() => {});
+  return turn;
+}
 
 class Jobs {
-  /** @type {Map<number, { command: string, pty: import('ferropty').Pty }>} */
-  #jobs = new Map();
-  #lastId = 0;
+  #shellId;
+  #expireAfterMs;
+  #lastNumber = 0;
+  /** A client of each job, which tells its processes and keeps it from expiring. @type {Map<string, PersistentPty>} */
+  #watchers = new Map();
 
-  /** @param {unknown} command A line for the shell, as the user typed it. */
+  /** @param {string} shellId @param {number} expireAfterMs */
+  constructor(shellId, expireAfterMs) {
+    this.#shellId = shellId;
+    this.#expireAfterMs = expireAfterMs;
+  }
+
+  /** @param {string} command A line for the shell, as the user typed it. */
   start(command) {
-    if (typeof command !== 'string') throw new Error('command must be a string');
-    if (this.#jobs.size >= MAX_JOBS) throw new Error(`There may be ${MAX_JOBS} jobs at most`);
-    // Nobody reads their output, so none is kept.
-    const pty = spawn(SHELL, isWindows ? `/c ${command}` : ['-c', command], { backlog: { bytes: 0 } });
-    this.#jobs.set(++this.#lastId, { command, pty });
+    return inTurn(async () => {
+      const { shell, jobs } = await this.#entries();
+      if (shell?.state !== 'running') throw new Error('The shell has exited.');
+      if (jobs.length >= MAX_JOBS)
+        throw new Error(`There may be ${MAX_JOBS} jobs at most. Stop or clear one.`);
+      const number = (this.#lastNumber =
+        Math.max(this.#lastNumber, ...jobs.map(({ meta }) => meta.number)) + 1);
+      const args = process.platform === 'win32' ? `/c ${command}` : ['-c', command];
+      const job = await terminals.spawn(this.#idOf(number), SHELL, args, {
+        ...LAUNCH,
+        ...WATCH,
+        cwd: shell.cwd,
+        cols: shell.cols,
+        rows: shell.rows,
+        expireAfterMs: this.#expireAfterMs,
+        meta: { shellId: this.#shellId, number, command },
+      });
+      await job.detach();
+    });
   }
 
-  /** @param {number} id */
-  stop(id) {
-    void this.#jobs
-      .get(id)
-      ?.pty.terminate()
-      .then(() => this.#jobs.delete(id));
+  /** Ends all that the job started, and forgets it. @param {number} number */
+  async stop(number) {
+    const id = this.#idOf(number);
+    if (stopping.has(id)) return;
+    stopping.add(id);
+    await terminals.remove(id, STOP).finally(() => stopping.delete(id));
   }
 
-  stopAll() {
-    return Promise.all([...this.#jobs.values()].map(({ pty }) => pty.terminate()));
+  async stopAll() {
+    const { jobs } = await inTurn(() => this.#entries());
+    await Promise.all(jobs.map(({ meta }) => this.stop(meta.number)));
   }
 
-  list() {
-    return Promise.all(
-      [...this.#jobs].map(async ([id, { command, pty }]) => {
-        // A scan fails only when the system is out of descriptors, and the next may succeed.
-        const [processes, ports] = await Promise.all([pty.processes(), pty.ports()]).catch(() => [[], []]);
-        return {
-          id,
-          command,
-          pid: pty.pid,
-          names: [...new Set(processes.map(({ name }) => name))],
-          ports: [...new Set(ports.map(({ port }) => port))],
-          shellStatus: pty.exitEvent?.shellStatus,
-        };
-      }),
-    );
+  /** A read-only client for a page. @param {number} number */
+  view(number) {
+    return terminals.attach(this.#idOf(number), { ...VIEW, ...WATCH });
+  }
+
+  /** Types into a job, or resizes it. @param {number} number @param {(pty: PersistentPty) => unknown} action */
+  control(number, action) {
+    return inTurn(async () => {
+      const pty = await terminals.attach(this.#idOf(number));
+      try {
+        action(pty);
+      } finally {
+        await pty.detach();
+      }
+    });
+  }
+
+  /** The shell's entry, and what a page shows of each job. Await one call before the next. */
+  async survey() {
+    const { shell, jobs } = await this.#entries();
+    await this.release(jobs);
+    return { shell, jobs: await Promise.all(jobs.map((job) => this.#describe(job))) };
+  }
+
+  /** Stops watching jobs, which then start to expire. @param {PersistentEntry[]} except */
+  async release(except = []) {
+    for (const [id, watcher] of this.#watchers) {
+      if (except.some((job) => job.id === id && job.pid === watcher.pid)) continue;
+      this.#watchers.delete(id);
+      await watcher.detach();
+    }
+  }
+
+  /** @param {PersistentEntry} job */
+  async #describe({ id, pid, meta, state, exit }) {
+    // A job that is lost, or has just been removed, has no processes to tell of.
+    const { names, ports } = await this.#scan(id).catch(() => ({ names: [], ports: [] }));
+    return {
+      id: /** @type {number} */ (meta.number),
+      command: /** @type {string} */ (meta.command),
+      pid,
+      names,
+      ports,
+      shellStatus: state === 'lost' ? 255 : exit?.shellStatus,
+      stopping: stopping.has(id),
+    };
+  }
+
+  /** @param {string} id */
+  async #scan(id) {
+    const watcher = this.#watchers.get(id) ?? (await terminals.attach(id, WATCH));
+    this.#watchers.set(id, watcher);
+    // Nobody reads its output here, so none need be sent.
+    watcher.pause();
+    const [processes, ports] = await Promise.all([watcher.processes(), portsOf(watcher)]);
+    return { names: [...new Set(processes.map(({ name }) => name))], ports };
+  }
+
+  async #entries() {
+    const all = await terminals.list();
+    return {
+      shell: all.find(({ id }) => id === this.#shellId),
+      jobs: all.filter(({ meta }) => meta?.shellId === this.#shellId),
+    };
+  }
+
+  /** @param {number} number */
+  #idOf(number) {
+    return `${this.#shellId}/${number}`;
   }
 }
 
-module.exports = { Jobs, SHELL };
+/** @param {PersistentPty} pty */
+const portsOf = async (pty) => [...new Set((await pty.ports()).map(({ port }) => port))];
+
+module.exports = { Jobs, portsOf };

@@ -2,6 +2,7 @@
 // POST /run takes { file, args?, input? }. It involves no shell and no terminal.
 
 const { PtyError, run } = require('ferropty');
+const { USER_ENV } = require('./settings');
 
 const MAX_BODY_BYTES = 1024 * 1024;
 const LIMITS = { timeout: 10_000, maxOutput: 1024 * 1024 };
@@ -19,7 +20,7 @@ async function runCommand(request, signal) {
     if (length > MAX_BODY_BYTES) return [413, { error: `The body must be at most ${MAX_BODY_BYTES} bytes` }];
 
     const { file, args, input } = JSON.parse(Buffer.concat(chunks).toString()) ?? {};
-    return [200, summary(await run(file, args, { ...LIMITS, input, signal }))];
+    return [200, summary(await run(file, args, { ...LIMITS, env: USER_ENV, input, signal }))];
   } catch (error) {
     const { message, code, result } = /** @type {PtyError} */ (error);
     return error instanceof PtyError && result

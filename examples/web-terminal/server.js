@@ -1,71 +1,94 @@
 'use strict';
 // Serves the page, its terminal socket and POST /run, on loopback, to whoever has the token.
 
-const { randomBytes, timingSafeEqual } = require('node:crypto');
-const { createReadStream } = require('node:fs');
+const { createHmac, timingSafeEqual } = require('node:crypto');
+const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
 const { WebSocketServer } = require('ws');
+const { listen } = require('./address');
+const { MAX_FRAME_BYTES, TerminalSocket } = require('./frames');
 const { runCommand } = require('./run-route');
-const { MAX_FRAME_BYTES, ExplainingSocket, serveTerminal } = require('./terminal-socket');
+const { serveTerminal } = require('./terminal-socket');
 
-/** @type {Record<string, string | undefined>} */
-const FILES = {
-  '/': path.join(__dirname, 'public/index.html'),
-  '/page.js': path.join(__dirname, 'public/page.js'),
-  '/page.css': path.join(__dirname, 'public/page.css'),
-  '/xterm.mjs': require.resolve('@xterm/xterm/lib/xterm.mjs'),
-  '/xterm.css': require.resolve('@xterm/xterm/css/xterm.css'),
-  '/addon-fit.mjs': require.resolve('@xterm/addon-fit/lib/addon-fit.mjs'),
-};
+const PUBLIC = path.join(__dirname, 'public');
+const FILES = new Map(
+  [
+    ...fs.readdirSync(PUBLIC).flatMap((name) => (name.endsWith('.html') ? [] : path.join(PUBLIC, name))),
+    require.resolve('@xterm/xterm/lib/xterm.mjs'),
+    require.resolve('@xterm/xterm/css/xterm.css'),
+    require.resolve('@xterm/addon-fit/lib/addon-fit.mjs'),
+    require.resolve('@xterm/addon-unicode11/lib/addon-unicode11.mjs'),
+  ].map((file) => [`/${path.basename(file)}`, file]),
+);
 const HEADERS = {
   'content-security-policy':
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
+  // No other page, such as a preview, gets a reference to this window or sees its address.
+  'cross-origin-opener-policy': 'same-origin',
   'referrer-policy': 'no-referrer',
   'x-content-type-options': 'nosniff',
 };
 
-const token = randomBytes(24).toString('base64url');
-const origin = () =>
-  `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
+/** Known once the server listens, and so before the first request. @type {{ origin: string, token: string }} */
+let address;
 
 /** @param {http.IncomingMessage} request */
-function inspect(request) {
-  const [route, query] = (request.url ?? '').split('?');
+function inspect({ url = '', headers }) {
+  const [route, query] = url.split('?');
   const parameters = new URLSearchParams(query);
   const offered = Buffer.from(
-    request.headers.authorization?.replace(/^Bearer /, '') ?? parameters.get('token') ?? '',
+    headers.authorization?.replace(/^Bearer /, '') ?? parameters.get('token') ?? '',
   );
-  const hasToken = offered.length === token.length && timingSafeEqual(offered, Buffer.from(token));
+  const token = Buffer.from(address.token);
+  const hasToken = offered.length === token.length && timingSafeEqual(offered, token);
+  const host = headers.host?.match(/^(127\.0\.0\.1|localhost)(:\d+)?$/)?.[1];
   // Any site can aim a request at loopback, but only our own page has our origin.
-  return { route, parameters, hasToken, isTrusted: hasToken && request.headers.origin === origin() };
+  const isTrusted = hasToken && host !== undefined && headers.origin === address.origin;
+  return { route, parameters, host, hasToken, isTrusted };
 }
 
 const server = http.createServer(async (request, response) => {
-  const { route, hasToken, isTrusted } = inspect(request);
+  const { route, parameters, host, hasToken, isTrusted } = inspect(request);
   /** @param {number} status @param {object} body */
   const reply = (status, body) =>
     response.writeHead(status, { ...HEADERS, 'content-type': 'application/json' }).end(JSON.stringify(body));
+  /** @param {number} status @param {string} file */
+  const replyWithFile = (status, file) => {
+    const type = { '.html': 'text/html', '.css': 'text/css' }[path.extname(file)] ?? 'text/javascript';
+    response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` });
+    fs.createReadStream(file).pipe(response);
+  };
 
-  if (request.method === 'POST' && route === '/run') {
-    if (!isTrusted) return reply(403, { error: `This needs the token, and the Origin ${origin()}` });
-    const callerLeft = new AbortController();
-    response.on('close', () => callerLeft.abort());
-    return reply(...(await runCommand(request, callerLeft.signal)));
+  if (!host) return reply(403, { error: `This server is ${address.origin}` });
+  switch (`${request.method} ${route}`) {
+    case 'GET /':
+      // The socket takes one origin only, so the page has to be on it.
+      if (host === 'localhost')
+        return response.writeHead(302, { ...HEADERS, location: address.origin + request.url }).end();
+      return replyWithFile(
+        hasToken ? 200 : 403,
+        path.join(PUBLIC, hasToken ? 'index.html' : 'no-token.html'),
+      );
+    case 'GET /proof': {
+      const hmac = createHmac('sha256', address.token).update(parameters.get('challenge') ?? '');
+      return reply(200, { proof: hmac.digest('base64') });
+    }
+    case 'POST /run': {
+      if (!isTrusted) return reply(403, { error: `This needs the token, and the Origin ${address.origin}` });
+      const callerLeft = new AbortController();
+      response.on('close', () => callerLeft.abort());
+      return reply(...(await runCommand(request, callerLeft.signal)));
+    }
   }
-  const file = request.method === 'GET' && Object.hasOwn(FILES, route) && FILES[route];
-  if (!file) return reply(404, { error: 'There is no such route' });
-  if (route === '/' && !hasToken) return reply(403, { error: 'Open the URL that the server printed' });
-  const type = { '.html': 'text/html', '.css': 'text/css' }[path.extname(file)] ?? 'text/javascript';
-  createReadStream(file).pipe(
-    response.writeHead(200, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }),
-  );
+  const file = request.method === 'GET' && FILES.get(route);
+  return file ? replyWithFile(200, file) : reply(404, { error: 'There is no such route' });
 });
 
 const sockets = new WebSocketServer({
   noServer: true,
   maxPayload: MAX_FRAME_BYTES,
-  WebSocket: ExplainingSocket,
+  WebSocket: TerminalSocket,
 });
 /** @type {Set<Promise<void>>} */
 const conversations = new Set();
@@ -75,8 +98,7 @@ server.on('upgrade', (request, connection, head) => {
   connection.on('error', () => connection.destroy());
   if (route !== '/terminal' || !isTrusted) return connection.end('HTTP/1.1 403 Forbidden\r\n\r\n');
   sockets.handleUpgrade(request, connection, head, (socket) => {
-    const size = { cols: Number(parameters.get('cols')), rows: Number(parameters.get('rows')) };
-    const conversation = serveTerminal(socket, size).finally(() => conversations.delete(conversation));
+    const conversation = serveTerminal(socket, parameters).finally(() => conversations.delete(conversation));
     conversations.add(conversation);
   });
 });
@@ -84,12 +106,21 @@ server.on('upgrade', (request, connection, head) => {
 for (const signal of ['SIGINT', 'SIGTERM']) {
   process.once(signal, async () => {
     server.close();
+    sockets.close();
     sockets.clients.forEach((socket) => socket.terminate());
     await Promise.all(conversations);
     process.exit();
   });
 }
 
-server.listen(Number(process.env.PORT ?? 0), '127.0.0.1', () =>
-  console.log(`Open ${origin()}/?token=${token}`),
+listen(server).then(
+  (listening) => {
+    address = listening;
+    console.log(`Open ${address.origin}/?token=${address.token}`);
+    console.log('Terminals outlive this server. To end one now, press End on its page.');
+  },
+  (error) => {
+    console.error(`The web terminal cannot start. ${error.message}`);
+    process.exit(1);
+  },
 );

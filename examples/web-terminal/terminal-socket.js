@@ -1,109 +1,126 @@
 'use strict';
-// One connection: a shell and its background jobs, which all end with it. README.md lists the frames.
+// One connection to /terminal: a view of a shell, or of one of its jobs.
 
-const { spawn } = require('ferropty');
-const { WebSocket } = require('ws');
-const { Jobs, SHELL } = require('./jobs');
+const { randomUUID } = require('node:crypto');
+const { once } = require('node:events');
+const { setTimeout } = require('node:timers/promises');
+const { Jobs, portsOf } = require('./jobs');
+const { EXPIRE_AFTER_MS, SHELL } = require('./settings');
+const { openShell } = require('./terminals');
 
-const MAX_FRAME_BYTES = 64 * 1024;
+/** @import { TerminalSocket } from './frames' */
+
 const REFRESH_MS = 500;
-const POLICY_VIOLATION = 1008;
-const MESSAGE_TOO_BIG = 1009;
+/** A named shell outlives its connections, and a slow tab skips ahead instead of stalling it. */
+const NAMED = /** @type {const} */ ({
+  lag: 'redraw',
+  expireAfterMs: EXPIRE_AFTER_MS,
+  shellIntegration: true,
+});
+/** An unnamed shell ends with its connection. It expires only if the server is killed. */
+const UNNAMED = /** @type {const} */ ({ lag: 'block', expireAfterMs: 3000 });
 
-/** ws closes on a broken or oversized frame by itself, with a code but no reason. */
-class ExplainingSocket extends WebSocket {
-  /** @param {number} [code] @param {string | Buffer} [reason] */
-  close(code, reason) {
-    const fallback =
-      code === MESSAGE_TOO_BIG ? `A frame may have ${MAX_FRAME_BYTES} bytes at most` : 'Malformed frame';
-    super.close(code, reason ?? fallback);
+/**
+ * @param {TerminalSocket} socket
+ * @param {URLSearchParams} query
+ * @returns {Promise<void>} Resolves when the connection, and all that ends with it, is gone.
+ */
+async function serveTerminal(socket, query) {
+  const connection = new AbortController();
+  socket.on('error', () => connection.abort()).on('close', () => connection.abort());
+  const closed = connection.signal;
+  // Frames wait until there is a terminal for them.
+  socket.pause();
+  try {
+    const name = query.get('name');
+    if (name !== null && !/^[\w-]{1,64}$/.test(name))
+      throw new Error('name must be 1 to 64 letters, digits, _ or -');
+    const size = { cols: Number(query.get('cols')), rows: Number(query.get('rows')) };
+    if (!query.has('job')) await serveShell(socket, closed, name, size);
+    else if (name) await serveJob(socket, closed, name, Number(query.get('job')));
+    else throw new Error('job needs the name of its shell');
+  } catch (error) {
+    socket.refuse(error);
   }
 }
 
 /**
- * @param {WebSocket} socket
- * @param {{ cols: number, rows: number }} size
- * @returns {Promise<void>} Resolves when the connection and all of its processes are gone.
+ * @param {TerminalSocket} socket
+ * @param {AbortSignal} closed
+ * @param {string | null} name
+ * @param {{ cols: number, rows: number }} size For a shell that has yet to start.
  */
-async function serveTerminal(socket, size) {
-  const closed = new Promise((resolve) => socket.on('error', resolve).on('close', resolve));
-  /** @param {object} message */
-  const send = (message) => socket.send(JSON.stringify(message));
-  /** A reason has room for 123 bytes. @param {unknown} error */
-  const refuse = (error) =>
-    socket.close(
-      POLICY_VIOLATION,
-      /** @type {Error} */ (error).message.replace(/[^ -~]/g, '?').slice(0, 123),
-    );
-
-  let pty;
-  try {
-    const flow = { ackWindow: { high: 256 * 1024, low: 64 * 1024 }, maxPendingInput: 16 * 1024 * 1024 };
-    pty = spawn(SHELL, [], { ...size, ...flow, name: 'xterm-256color', encoding: null });
-  } catch (error) {
-    return refuse(error);
-  }
-  const shell = pty;
-  const jobs = new Jobs();
-
-  send({
-    type: 'ready',
-    pid: shell.pid,
-    shell: SHELL,
-    cwd: process.cwd(),
-    cols: shell.cols,
-    rows: shell.rows,
-  });
-  shell.onData((bytes) => socket.send(bytes, { binary: true }));
-  shell.onExit(({ cause, shellStatus }) => {
-    send({ type: 'exit', cause, shellStatus });
-    socket.close(1000, 'The shell has exited');
-  });
-
-  socket.on('message', (/** @type {Buffer} */ data, isBinary) => {
-    if (socket.readyState !== WebSocket.OPEN) return;
-    try {
-      if (isBinary) shell.write(data);
-      else obey(JSON.parse(data.toString()), shell, jobs);
-    } catch (error) {
-      refuse(error);
-    }
-  });
+async function serveShell(socket, closed, name, size) {
+  const kind = name ? NAMED : UNNAMED;
+  const pty = await openShell(name ?? `unnamed:${randomUUID()}`, { ...kind, ...size });
+  const jobs = new Jobs(pty.id, kind.expireAfterMs);
+  const { pid, cols, rows } = pty;
+  socket.tell({ type: 'ready', pid, shell: SHELL, cwd: pty.shell?.cwd ?? process.cwd(), cols, rows });
+  socket.relay(pty);
+  if (name) pty.onResize((size) => socket.tell({ type: 'resize', ...size }));
+  pty.shell?.onCommand((event) => socket.tell({ type: 'command', ...event }));
 
   let lastStatus = '';
-  const refresher = setInterval(async () => {
+  async function sendStatus() {
+    const [survey, ports] = await Promise.all([jobs.survey(), portsOf(pty).catch(() => [])]);
+    const foreground = pty.foreground()?.name;
     const status = JSON.stringify({
       type: 'status',
-      foreground: shell.foreground()?.name,
-      jobs: await jobs.list(),
+      foreground,
+      cwd: survey.shell?.cwd,
+      ports,
+      jobs: survey.jobs,
     });
     if (status !== lastStatus) socket.send((lastStatus = status));
-  }, REFRESH_MS);
+  }
 
-  await closed;
-  clearInterval(refresher);
-  await Promise.all([shell.terminate(), jobs.stopAll()]);
-}
+  /** @param {Error} error */
+  const decline = ({ message }) => socket.tell({ type: 'declined', reason: message });
+  let isEnding = !name;
+  socket.obey((bytes) => pty.write(bytes), {
+    ack: ({ length }) => pty.ack(length),
+    resize: ({ cols, rows }) => pty.resize(cols, rows),
+    start({ command }) {
+      if (typeof command !== 'string') throw new Error('command must be a string');
+      return jobs.start(command).catch(decline);
+    },
+    stop: ({ id }) => jobs.stop(id).catch(decline),
+    end() {
+      isEnding = true;
+      return pty.terminate();
+    },
+  });
 
-/**
- * ferropty checks the values, and its errors name them.
- * @param {any} message
- * @param {import('ferropty').Pty} shell
- * @param {Jobs} jobs
- */
-function obey(message, shell, jobs) {
-  switch (message?.type) {
-    case 'ack':
-      return shell.ack(message.length);
-    case 'resize':
-      return shell.resize(message.cols, message.rows);
-    case 'start':
-      return jobs.start(message.command);
-    case 'stop':
-      return jobs.stop(message.id);
-    default:
-      throw new Error('type must be ack, resize, start or stop');
+  while (socket.readyState === socket.OPEN) {
+    // A survey fails when the system is out of descriptors, and the next may succeed.
+    await sendStatus().catch(() => {});
+    await setTimeout(REFRESH_MS, null, { signal: closed }).catch(() => {});
+  }
+  try {
+    if (isEnding || pty.exitEvent) await Promise.all([pty.terminate(), jobs.stopAll()]);
+  } finally {
+    await Promise.all([pty.detach(), jobs.release()]);
   }
 }
 
-module.exports = { MAX_FRAME_BYTES, ExplainingSocket, serveTerminal };
+/**
+ * @param {TerminalSocket} socket
+ * @param {AbortSignal} closed
+ * @param {string} name
+ * @param {number} number
+ */
+async function serveJob(socket, closed, name, number) {
+  const jobs = new Jobs(name, EXPIRE_AFTER_MS);
+  const pty = await jobs.view(number);
+  socket.tell({ type: 'ready', pid: pty.pid, cols: pty.cols, rows: pty.rows });
+  socket.relay(pty);
+  pty.onResize((size) => socket.tell({ type: 'resize', ...size }));
+  socket.obey((bytes) => jobs.control(number, (job) => job.write(bytes)), {
+    ack: ({ length }) => pty.ack(length),
+    resize: ({ cols, rows }) => jobs.control(number, (job) => job.resize(cols, rows)),
+  });
+  if (!closed.aborted) await once(closed, 'abort');
+  await pty.detach();
+}
+
+module.exports = { serveTerminal };

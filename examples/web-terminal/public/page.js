@@ -1,94 +1,92 @@
-import { FitAddon } from '/addon-fit.mjs';
-import { Terminal } from '/xterm.mjs';
+// Joins the header, the shell, the job that is open and the panel.
 
-const INPUT_FRAME_BYTES = 32 * 1024;
+import { find, setText } from './dom.js';
+import { showJobs, showPorts } from './job-list.js';
+import { Pane } from './pane.js';
+import { press } from './touch.js';
 
-/** @param {string} selector @param {ParentNode} [root] @returns {any} */
-const find = (selector, root = document) => root.querySelector(selector);
+/** @import { Job } from './job-list.js' */
 
-const terminal = new Terminal({
-  fontSize: 14,
-  fontFamily: 'Menlo, Consolas, "DejaVu Sans Mono", monospace',
-  theme: { background: '#14161b', foreground: '#e3e6ee' },
-});
-const fit = new FitAddon();
-terminal.loadAddon(fit);
-terminal.open(find('#terminal'));
-fit.fit();
-terminal.focus();
+const name = location.hash.slice(1) || 'main';
+/** The job that covers the shell. @type {{ id: number, pane: Pane } | undefined} */
+let opened;
 
-const token = new URLSearchParams(location.search).get('token') ?? '';
-const query = new URLSearchParams({ token, cols: `${terminal.cols}`, rows: `${terminal.rows}` });
-const socket = new WebSocket(`ws://${location.host}/terminal?${query}`);
-socket.binaryType = 'arraybuffer';
-
-/** @param {object} message */
-function send(message) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
-}
-
-/** @param {Uint8Array<ArrayBuffer>} bytes */
-function sendInput(bytes) {
-  for (let at = 0; at < bytes.length && socket.readyState === WebSocket.OPEN; at += INPUT_FRAME_BYTES) {
-    socket.send(bytes.subarray(at, at + INPUT_FRAME_BYTES));
-  }
-}
-
-/** @param {string} text */
-const showState = (text) => (find('#state').textContent = text);
-
-/** @param {Awaited<ReturnType<import('../jobs').Jobs['list']>>[number]} job */
-function jobItem({ id, command, pid, names, ports, shellStatus }) {
-  const item = find('#job').content.cloneNode(true);
-  const isRunning = shellStatus === undefined;
-  find('code', item).textContent = command;
-  find('small', item).textContent = isRunning
-    ? `pid ${pid} · ${names.join(', ')}`
-    : `ended with status ${shellStatus}`;
-  find('.ports', item).textContent = ports.length > 0 ? `listening on ${ports.join(', ')}` : '';
-  find('button', item).textContent = isRunning ? 'Stop' : 'Clear';
-  find('button', item).onclick = () => send({ type: 'stop', id });
-  return item;
-}
-
-/** @type {Record<string, (message: any) => void>} */
-const handlers = {
-  ready({ pid, shell, cwd }) {
-    showState(`${shell} · pid ${pid} · ${cwd}`);
-    // The window may have changed while the socket was opening.
-    send({ type: 'resize', cols: terminal.cols, rows: terminal.rows });
+const shell = new Pane(
+  { name },
+  {
+    ready: () => enableControls(true),
+    offline: () => enableControls(false),
+    status: showStatus,
+    exit() {
+      showStatus({});
+      setText(find('#last-command'), '');
+    },
+    command({ phase, status, durationMs }) {
+      const result = phase === 'end' ? `status ${status} · ${(durationMs / 1000).toFixed(1)} s` : '';
+      setText(find('#last-command'), result);
+      find('#last-command').className = status === 0 ? 'succeeded' : 'failed';
+    },
+    declined: ({ reason }) => setText(find('#declined'), reason),
   },
-  status({ foreground, jobs }) {
-    find('#foreground').textContent = foreground;
-    find('#jobs').replaceChildren(...jobs.map(jobItem));
-  },
-  exit: ({ cause, shellStatus }) =>
-    showState(`The shell ${cause.kind === 'signaled' ? 'was killed' : 'exited'} with status ${shellStatus}`),
-};
+);
+const visibleTerminal = () => (opened?.pane ?? shell).terminal;
 
-socket.onmessage = (/** @type {MessageEvent} */ { data }) => {
-  // Acknowledged once it is parsed, so that a flood never runs far ahead of the screen.
-  if (typeof data !== 'string')
-    return terminal.write(new Uint8Array(data), () => send({ type: 'ack', length: data.byteLength }));
-  const message = JSON.parse(data);
-  handlers[message.type]?.(message);
-};
-socket.onclose = (/** @type {CloseEvent} */ { code, reason }) => {
-  if (code !== 1000) showState(`Disconnected${reason && `: ${reason}`}`);
-  handlers.status({ jobs: [] });
-  find('#start button').disabled = true;
-};
+/** @param {boolean} isOnline */
+function enableControls(isOnline) {
+  find('#start button').disabled = find('#end').disabled = find('#jobs').inert = !isOnline;
+}
 
-terminal.onData((text) => sendInput(new TextEncoder().encode(text)));
-terminal.onBinary((text) => sendInput(Uint8Array.from(text, (letter) => letter.charCodeAt(0))));
-terminal.onResize(({ cols, rows }) => send({ type: 'resize', cols, rows }));
-new ResizeObserver(() => fit.fit()).observe(find('#terminal'));
+/** @param {{ foreground?: string, cwd?: string, ports?: number[], jobs?: Job[] }} status */
+function showStatus({ foreground = '', cwd = '', ports = [], jobs = [] }) {
+  setText(find('#foreground'), foreground);
+  setText(find('#cwd bdi'), cwd);
+  document.title = [foreground, cwd.split(/[\\/]/).at(-1), 'ferropty'].filter(Boolean).join(' · ');
+  showPorts(find('#shell-ports'), ports);
+  showJobs(jobs, { open: show, stop: ({ id }) => shell.send({ type: 'stop', id }) });
+  if (opened && !jobs.some(({ id }) => id === opened?.id)) show();
+}
+
+/** @param {Job} [job] Without one, the shell is shown. */
+function show(job) {
+  opened?.pane.dispose();
+  find('#job-bar').hidden = !job;
+  setText(find('#job-bar code'), job?.command ?? '');
+  shell.element.hidden = Boolean(job);
+  opened = job && { id: job.id, pane: new Pane({ name, job: `${job.id}` }) };
+  visibleTerminal().focus();
+}
+
+find('#job-bar button').onclick = () => show();
+find('#new').onclick = () => open(`#${crypto.randomUUID().slice(0, 8)}`, '_blank', 'noopener');
+find('#end').onclick = () =>
+  confirm('End this terminal, its jobs and everything that they started?') && shell.send({ type: 'end' });
 
 find('#start').onsubmit = (/** @type {SubmitEvent} */ event) => {
   event.preventDefault();
-  send({ type: 'start', command: find('#start input').value });
-  find('#start').reset();
+  setText(find('#declined'), '');
+  if (shell.send({ type: 'start', command: find('#start input').value })) find('#start').reset();
 };
-// A browser may keep a page that was left, with its socket open, in case the user comes back.
-addEventListener('pagehide', () => socket.close(1000));
+
+for (const button of find('#keys').children) {
+  // The focus stays in the terminal, so that the phone's keyboard stays open.
+  button.onmousedown = (/** @type {MouseEvent} */ event) => event.preventDefault();
+  button.onclick = () => press(visibleTerminal(), button.dataset.key);
+}
+
+// The terminal takes Tab, so another key has to lead out of it.
+addEventListener(
+  'keydown',
+  (event) => {
+    if (!event.ctrlKey || event.key !== 'F6') return;
+    event.preventDefault();
+    event.stopPropagation();
+    (find('#panes').contains(document.activeElement) ? find('#start input') : visibleTerminal()).focus();
+  },
+  { capture: true },
+);
+addEventListener('hashchange', () => location.reload());
+// A browser may keep a page that was left, with its socket open, and the terminal would never expire.
+addEventListener('pagehide', () => [shell, opened?.pane].forEach((pane) => pane?.dispose()));
 addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
+
+shell.terminal.focus();

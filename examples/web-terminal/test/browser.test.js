@@ -2,102 +2,244 @@
 // In Chromium, from CHROMIUM or the PATH. SCREENSHOTS names a folder to save pictures in.
 
 const assert = require('node:assert/strict');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const http = require('node:http');
 const { test } = require('node:test');
 const { chromium } = require('playwright-core');
 const { until } = require('../../../__test__/support');
-const { launchChromium, terminalIn } = require('../../../__test__/support/browser');
+const { launchChromium, swipe, terminalIn } = require('../../../__test__/support/browser');
 const { isRunning } = require('../../../__test__/support/os');
+const { whileStopped } = require('../../../__test__/support/persistent');
 const { startServer } = require('./server');
 
-const PALETTE = String.raw`for c in $(seq 16 231); do printf "\033[48;5;%dm   \033[m" $c; [ $((c % 36)) = 15 ] && echo; done`;
+const SERVE = `node -e "http.createServer((_, r) => r.end('previewed')).listen(0, '127.0.0.1')"`;
 
-for (const [width, height] of [
-  [1440, 800],
-  [390, 800],
-]) {
-  test(`the page, ${width} pixels wide`, async (t) => {
-    const site = await startServer(t);
-    const page = await (await launchChromium(t, chromium)).newPage({ viewport: { width, height } });
-    const problems = [];
-    const frames = [];
-    page.on('pageerror', (error) => problems.push(error.message));
-    page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
-    page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => frames.push(payload)));
-    await page.goto(site.url.href);
-    const { enter, shows, text, size } = terminalIn(page);
-    const startJob = async (command) => {
+async function openPage(t, options) {
+  const site = await startServer(t);
+  const context = await (await launchChromium(t, chromium)).newContext(options);
+  const page = await context.newPage();
+  const problems = [];
+  context.on('weberror', (problem) => problems.push(problem.error().message));
+  // A page that is cut off fails to connect, and Chromium logs that.
+  page.on(
+    'console',
+    (message) =>
+      message.type() === 'error' &&
+      !/net::|status of 403/.test(message.text()) &&
+      problems.push(message.text()),
+  );
+  await page.goto(site.url.href);
+  const terminal = terminalIn(page);
+  await terminal.shows(/\$/);
+  const button = (name, root = page) => root.getByRole('button', { name, exact: true });
+  return {
+    ...terminal,
+    site,
+    context,
+    page,
+    problems,
+    button,
+    says: (text) => page.getByText(text).waitFor(),
+    async startJob(command) {
       await page.getByLabel('Command').fill(command);
-      await page.getByRole('button', { name: 'Start' }).click();
-    };
-    await shows(/\$/);
-
-    await t.test('stty size follows the window', async () => {
-      const before = await size();
-      assert.equal(before.rows, await page.locator('.xterm-rows > div').count());
-      await page.setViewportSize({ width: width - 60, height: height - 100 });
-      await until(async () => {
-        const { rows, cols } = await size();
-        return rows < before.rows && cols < before.cols;
-      });
-      await page.setViewportSize({ width, height });
-      assert.ok(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'));
-    });
-
-    await t.test('a marker and a character that are split across frames come out whole', async () => {
-      await enter("clear; printf 'MAR'; sleep 0.1; printf 'KER\\350'; sleep 0.1; printf '\\252\\236\\n'");
-      await shows(/MARKER語/);
-      assert.ok(frames.some((frame) => frame.at(-1) === 0xe8));
-      assert.doesNotMatch(await text(), /\uFFFD/);
-    });
-
-    await t.test('Ctrl-C stops a flood', async () => {
-      await enter('yes flood');
-      await until(() => frames.reduce((sum, frame) => sum + frame.length, 0) > 1e6);
-      await page.keyboard.press('Control+C');
-      await shows(/^\$\s*$/m);
-      await enter('echo "status $?"');
-      await shows(/status 130/);
-    });
-
-    await t.test('the panel starts, lists and stops a job, with its port, as text', async () => {
-      const markup = '<img src=x onerror=alert(1)>';
-      await startJob(
-        `node -e "process.title='<b>bold</b>'; net.createServer().listen(0, '127.0.0.1')" # ${markup}`,
-      );
-      const [port, pid] = await Promise.all(
-        [/listening on (\d+)/, /pid (\d+)/].map((pattern) =>
-          until(async () => (await page.innerText('#jobs')).match(pattern)?.[1]),
-        ),
-      );
-      assert.ok(Number(port) > 0 && isRunning(pid));
-      const shown = await page.innerText('#jobs');
-      assert.ok(shown.includes(markup) && shown.includes('<b>bold</b>'), shown);
-      assert.equal(await page.locator('#jobs img, #jobs b').count(), 0);
-      await page.getByRole('button', { name: 'Stop' }).click();
-      await page.locator('#jobs li').waitFor({ state: 'detached' });
-      assert.equal(isRunning(pid), false);
-    });
-
-    await t.test('leaving the page leaves no process', async () => {
-      await startJob('python3 -m http.server -b 127.0.0.1 0');
-      await startJob('sleep 600');
-      await page.click('#terminal');
-      await enter('clear');
-      await until(async () => (await text()).trim() === '$');
-      await enter(`nohup sleep 600 >/dev/null 2>&1 & stty size; ${PALETTE}; echo "héllo 世界"`);
-      await Promise.all([
-        shows(/^héllo/m),
-        page.getByText('listening on').waitFor(),
-        page.locator('#jobs li').nth(1).waitFor(),
-      ]);
+      await button('Start').click();
+      return page.locator('#jobs li', { hasText: command });
+    },
+    async picture(name) {
       if (process.env.SCREENSHOTS)
-        await page.screenshot({ path: `${process.env.SCREENSHOTS}/web-terminal-${width}.png` });
-      const pids = await site.descendants();
-      assert.ok(pids.length >= 4);
-      await page.goto('about:blank');
-      await until(() => !pids.some(isRunning));
-    });
-
-    assert.deepEqual(problems, []);
-  });
+        await page.screenshot({ path: `${process.env.SCREENSHOTS}/${options.viewport.width}-${name}.png` });
+    },
+  };
 }
+
+test('the page, 1440 pixels wide', async (t) => {
+  const viewport = { width: 1440, height: 800 };
+  const { site, context, page, problems, button, says, startJob, picture, enter, shows, text, size } =
+    await openPage(t, { viewport });
+
+  await t.test('stty size follows the window', async () => {
+    const before = await size();
+    assert.equal(before.rows, await page.locator('.xterm-rows > div').count());
+    await page.setViewportSize({ width: 1300, height: 700 });
+    await until(async () => {
+      const { rows, cols } = await size();
+      return rows < before.rows && cols < before.cols;
+    });
+    await page.setViewportSize(viewport);
+  });
+
+  await t.test('Backspace erases a whole character, and an emoji takes two columns', async () => {
+    await enter('clear; cat > f');
+    await page.locator('#foreground', { hasText: 'cat' }).waitFor();
+    await page.keyboard.insertText('日本語');
+    await page.keyboard.press('Backspace');
+    await page.keyboard.insertText('人');
+    await enter('');
+    await page.keyboard.press('Control+D');
+    await says(/^status 0/);
+    assert.deepEqual(fs.readFileSync(`${site.home}/f`), Buffer.from('日本人\n'));
+
+    // A second answer to the query would be typed at the next prompt.
+    await enter(
+      String.raw`clear; printf '\360\237\232\200\033[6n'; read -sd R at; echo "column ${'${at#*;}'}."`,
+    );
+    await shows(/column 3\.\s*\n\$\s*$/);
+    await page.keyboard.insertText('echo 🚀🚀ac');
+    await page.keyboard.press('Home');
+    await page.keyboard.press('End');
+    await page.keyboard.press('ArrowLeft');
+    await enter('b');
+    await shows(/^\$ echo 🚀🚀abc\s*\n🚀🚀abc/m);
+  });
+
+  await t.test('Ctrl-C stops a flood, and the header shows the status', async () => {
+    await enter('yes flood');
+    await shows(/^flood\s*\nflood/m);
+    await page.keyboard.press('Control+C');
+    await page.locator('#last-command.failed', { hasText: 'status 130' }).waitFor();
+  });
+
+  await t.test('a failed job looks failed, and its terminal says why', async () => {
+    const row = await startJob('nosuchcmd');
+    await row.locator('.failed', { hasText: 'ended with status 127' }).waitFor();
+    await button('Open', row).click();
+    await shows(/nosuchcmd: command not found/);
+    await says('The job exited with status 127');
+    await picture('failed-job');
+    await button('Clear', row).click();
+    await shows(/flood|\^C/);
+  });
+
+  await t.test('markup stays text, and a click on Stop outlasts an update', async () => {
+    const markup = '<img src=x onerror=alert(1)>';
+    const row = await startJob(
+      `node -e "setInterval(() => (process.title = '<b>' + Date.now() % 1e5), 50)" # ${markup}`,
+    );
+    await row.getByText('<b>').waitFor();
+    assert.equal(await page.locator('#jobs img, #jobs b').count(), 0);
+    await button('Stop', row).hover();
+    await page.mouse.down();
+    const summary = await row.locator('small').innerText();
+    await until(async () => (await row.locator('small').innerText()) !== summary);
+    await page.mouse.up();
+    await row.waitFor({ state: 'detached' });
+    assert.equal(isRunning(summary.match(/pid (\d+)/)[1]), false);
+  });
+
+  await t.test('the keyboard reaches the panel, and a preview cannot reach the page', async () => {
+    await page.click('.screen');
+    await page.keyboard.press('Control+F6');
+    await enter(SERVE);
+    await page.getByRole('link', { name: /Preview :\d+/ }).waitFor();
+    for (let stop = 0; stop < 4; stop++) await page.keyboard.press('Tab');
+    const [preview] = await Promise.all([context.waitForEvent('page'), page.keyboard.press('Enter')]);
+    await preview.getByText('previewed').waitFor();
+    assert.deepEqual(await preview.evaluate('[opener, document.referrer, location.hostname]'), [
+      null,
+      '',
+      'localhost',
+    ]);
+    await preview.close();
+    await page.keyboard.press('Control+F6');
+    await enter('clear; kept=42; echo "mark-$kept"');
+    await shows(/mark-42/);
+  });
+
+  await t.test('a reload, and a second tab at localhost, show the same screen', async () => {
+    await page.reload();
+    await shows(/mark-42/);
+    const second = await context.newPage();
+    await second.goto(site.url.href.replace('127.0.0.1', 'localhost'));
+    await terminalIn(second).shows(/mark-42/);
+    await enter('echo "both-$kept"');
+    await terminalIn(second).shows(/both-42/);
+    await second.goto(`${site.url.origin}/?token=wrong`);
+    await second.getByRole('heading', { name: 'This address has no valid token' }).waitFor();
+    await second.close();
+  });
+
+  await t.test('it says when the server stalls, and when that is over', async () => {
+    await whileStopped(site.server.pid, () => says('The server is not answering'));
+    await page.locator('.notice').waitFor({ state: 'hidden' });
+  });
+
+  await t.test('it comes back after a restart, and gives no token to a stranger on the port', async () => {
+    await site.stop();
+    await says('Connection lost');
+    await picture('cut-off');
+    const asked = [];
+    const stranger = http.createServer((request, response) => {
+      asked.push(JSON.stringify([request.url, request.headers]));
+      response.end('{"proof":"a guess"}');
+    });
+    await once(stranger.listen(site.url.port, '127.0.0.1'), 'listening');
+    await says('does not know this page').finally(() => stranger.close().closeAllConnections());
+    assert.ok(!`${asked}`.includes(site.token));
+    await site.start();
+    await page.locator('.notice').waitFor({ state: 'hidden' });
+    await enter('echo "back-$kept"');
+    await shows(/mark-42[^]*back-42/);
+    assert.equal(await page.getByRole('link', { name: /Preview/ }).count(), 1);
+  });
+
+  await t.test('after an exit, Enter starts a new shell, and End ends that', async () => {
+    await enter('exit 3');
+    await says('The shell exited with status 3');
+    await picture('exited');
+    await page.keyboard.press('Enter');
+    await until(async () => (await text()).trim() === '$');
+    await enter('echo "new $$."');
+    const [, pid] = await shows(/new (\d+)\./);
+    page.once('dialog', (dialog) => dialog.accept());
+    await button('End').click();
+    await says('The shell was ended');
+    await until(async () => !isRunning(pid) && (await site.terminals.list()).length === 0);
+  });
+
+  assert.deepEqual(problems, []);
+});
+
+test('the page, 390 pixels wide, by touch', async (t) => {
+  const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+  const { context, page, problems, button, startJob, picture, enter, shows, text, size } = await openPage(
+    t,
+    phone,
+  );
+
+  await t.test('a swipe scrolls the history', async () => {
+    await enter('seq 200');
+    await shows(/^200/m);
+    const topRow = async () => parseInt(await text());
+    const before = await topRow();
+    await swipe(page, { x: 200, fromY: 120, toY: 420 });
+    await until(async () => (await topRow()) <= before - 15);
+  });
+
+  await t.test('an open job takes typing and the extra keys, and every control is large', async () => {
+    await (await startJob(SERVE)).getByRole('link').waitFor();
+    const row = await startJob('read -p "name? " name; echo "hello $name"; sleep 100');
+    await row.waitFor();
+    await picture('shell');
+    await button('Open', row).tap();
+    await shows(/name\?/);
+    await enter('Ada');
+    await shows(/hello Ada/);
+    await button('Ctrl-C').tap();
+    await row.getByText('ended with status 130').waitFor();
+    await picture('job');
+    for (const control of await page.locator('button:visible, input:visible, a:visible').all()) {
+      const { x, width, height } = await control.boundingBox();
+      assert.ok(width >= 44 && height >= 44 && x + width <= 390, await control.innerText());
+    }
+    await button('← Shell').tap();
+    assert.ok((await size()).cols < 50);
+  });
+
+  await t.test('New opens a terminal of its own', async () => {
+    const [other] = await Promise.all([context.waitForEvent('page'), button('New').tap()]);
+    await until(async () => (await terminalIn(other).text()).trim() === '$');
+  });
+
+  assert.deepEqual(problems, []);
+});

@@ -1,22 +1,14 @@
 'use strict';
+// The frames and routes as a client that names no terminal sees them.
 
 const assert = require('node:assert/strict');
 const { once } = require('node:events');
 const { test } = require('node:test');
-const { WebSocket } = require('ws');
 const { until } = require('../../../__test__/support');
 const { isRunning } = require('../../../__test__/support/os');
-const { startServer } = require('./server');
+const { connect, open, startServer: startWith } = require('./server');
 
-function connect({ url, token }, { origin = url.origin, query = `token=${token}&cols=100&rows=30` } = {}) {
-  const socket = new WebSocket(`ws://${url.host}/terminal?${query}`, { origin });
-  const client = { socket, output: '', messages: [], type: (text) => socket.send(Buffer.from(text)) };
-  socket.on('message', (data, isBinary) =>
-    isBinary ? (client.output += data) : client.messages.push(JSON.parse(data)),
-  );
-  client.message = (type) => until(() => client.messages.find((message) => message.type === type));
-  return client;
-}
+const startServer = (t) => startWith(t, { SHELL: '/bin/sh' });
 
 function post({ url, token }, body, headers = { origin: url.origin, authorization: `Bearer ${token}` }) {
   return fetch(`${url.origin}/run`, {
@@ -27,10 +19,11 @@ function post({ url, token }, body, headers = { origin: url.origin, authorizatio
 }
 
 test('ready describes the shell, and exit gives its cause', async (t) => {
-  const client = connect(await startServer(t));
-  const { pid, cwd, ...ready } = await client.message('ready');
-  assert.deepEqual(ready, { type: 'ready', shell: '/bin/sh', cols: 100, rows: 30 });
-  assert.ok(isRunning(pid) && cwd.endsWith('/tmp'));
+  const site = await startServer(t);
+  const client = connect(site);
+  const { pid, ...ready } = await client.message('ready');
+  assert.deepEqual(ready, { type: 'ready', shell: '/bin/sh', cwd: site.home, cols: 100, rows: 30 });
+  assert.ok(isRunning(pid));
   client.type('kill -9 $$\r');
   assert.deepEqual(await client.message('exit'), {
     type: 'exit',
@@ -41,19 +34,22 @@ test('ready describes the shell, and exit gives its cause', async (t) => {
 
 test('nothing works without both the token and the origin', async (t) => {
   const site = await startServer(t);
-  for (const options of [
-    { origin: 'http://localhost:1' },
-    { origin: '' },
-    { query: '' },
-    { query: `token=${'é'.repeat(32)}` },
+  for (const [query, options] of [
+    [{}, { origin: 'http://localhost:1' }],
+    [{}, { origin: `http://localhost:${site.url.port}` }],
+    [{}, {}],
+    [{}, { origin: site.url.origin, headers: { host: 'example.test' } }],
+    [{ token: '' }],
+    [{ token: 'é'.repeat(32) }],
   ]) {
-    assert.match((await once(connect(site, options).socket, 'error'))[0].message, /403/);
+    assert.match((await once(connect(site, query, options).socket, 'error'))[0].message, /403/);
   }
   for (const headers of [{ origin: site.url.origin }, { authorization: `Bearer ${site.token}` }]) {
     assert.equal((await post(site, { file: 'true' }, headers)).status, 403);
   }
   assert.equal((await fetch(site.url.origin)).status, 403);
-  assert.deepEqual(await site.descendants(), []);
+  assert.equal((await fetch(`${site.url.origin}/index.html`)).status, 404);
+  assert.deepEqual(await site.terminals.list(), []);
 });
 
 test('a bad frame closes its own connection, with a reason, and ends its shell', async (t) => {
@@ -76,10 +72,7 @@ test('a bad frame closes its own connection, with a reason, and ends its shell',
     assert.match(String(actualReason), reason);
     await until(() => !isRunning(pid));
   }
-  assert.match(
-    String((await once(connect(site, { query: `token=${site.token}&cols=-1` }).socket, 'close'))[1]),
-    /cols/,
-  );
+  assert.match(String((await once(connect(site, { cols: -1 }).socket, 'close'))[1]), /cols/);
   bystander.type('echo still-$((1 + 1))\r');
   await until(() => bystander.output.includes('still-2'));
 });
@@ -97,16 +90,16 @@ test('a flood stops at the window until it is acknowledged', async (t) => {
   await until(() => client.output.length === 512 * 1024);
 });
 
-test('stopping the server ends even jobs that ignore the hang-up', async (t) => {
+test('stopping the server ends an unnamed shell, and even jobs that ignore the hang-up', async (t) => {
   const site = await startServer(t);
-  const client = connect(site);
-  await client.message('ready');
-  client.type('trap "" HUP; sleep 100 & echo up-$((1 + 1))\r');
-  await until(() => client.output.includes('up-2'));
-  const pids = await site.descendants();
+  const client = await open(site);
+  client.send({ type: 'start', command: 'sleep 100' });
+  client.type('trap "" HUP; sleep 100 & echo "child $!"\r');
+  const pids = [client.pid, (await client.prints(/child (\d+)\r/))[1], (await client.job(1)).pid];
+  assert.ok(pids.every(isRunning));
   site.server.write('\x03');
   await site.server.exited;
-  assert.deepEqual([pids.length, pids.filter(isRunning)], [2, []]);
+  assert.deepEqual([pids.filter(isRunning), await site.terminals.list()], [[], []]);
 });
 
 test('POST /run gives both streams and the code, within bounds', async (t) => {
