@@ -3,6 +3,8 @@
 
 const { randomUUID } = require('node:crypto');
 const { once } = require('node:events');
+const os = require('node:os');
+const path = require('node:path');
 const { setTimeout } = require('node:timers/promises');
 const { Jobs, portsOf } = require('./jobs');
 const { EXPIRE_AFTER_MS, SHELL } = require('./settings');
@@ -67,7 +69,7 @@ async function serveShell(socket, closed, name, size) {
     const status = JSON.stringify({
       type: 'status',
       foreground,
-      cwd: survey.shell?.cwd,
+      folder: shorten(survey.shell?.cwd),
       ports,
       jobs: survey.jobs,
     });
@@ -121,6 +123,12 @@ async function serveJob(socket, closed, name, number) {
   });
   if (!closed.aborted) await once(closed, 'abort');
   await pty.detach();
+}
+
+/** Writes the home folder as `~`. */
+function shorten(folder = '') {
+  const home = os.homedir();
+  return (folder + path.sep).startsWith(home + path.sep) ? `~${folder.slice(home.length)}` : folder;
 }
 
 module.exports = { serveTerminal };

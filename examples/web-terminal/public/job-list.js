@@ -37,15 +37,11 @@ export function showJobs(jobs, { open, stop }) {
 
 /** @param {Job} job */
 function describe({ pid, names, shellStatus, stopping }) {
-  const running = names.join(', ');
   if (stopping) return { tone: 'waiting', summary: 'stopping…', action: 'Stop' };
   if (shellStatus === undefined)
-    return { tone: 'running', summary: `pid ${pid} · ${running}`, action: 'Stop' };
+    return { tone: 'running', summary: `pid ${pid} · ${names.join(', ')}`, action: 'Stop' };
   const tone = shellStatus === 0 ? 'succeeded' : 'failed';
-  const ended = `ended with status ${shellStatus}`;
-  return running
-    ? { tone, summary: `${ended} · left ${running}`, action: 'Stop' }
-    : { tone, summary: ended, action: 'Clear' };
+  return { tone, summary: `ended with status ${shellStatus}`, action: 'Clear' };
 }
 
 /** @param {HTMLElement} container @param {number[]} ports */

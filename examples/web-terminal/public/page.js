@@ -22,7 +22,9 @@ const shell = new Pane(
       setText(find('#last-command'), '');
     },
     command({ phase, status, durationMs }) {
-      const result = phase === 'end' ? `status ${status} · ${(durationMs / 1000).toFixed(1)} s` : '';
+      const duration =
+        durationMs < 1000 ? `${Math.round(durationMs)} ms` : `${(durationMs / 1000).toFixed(1)} s`;
+      const result = phase === 'end' ? `status ${status} · ${duration}` : '';
       setText(find('#last-command'), result);
       find('#last-command').className = status === 0 ? 'succeeded' : 'failed';
     },
@@ -36,11 +38,11 @@ function enableControls(isOnline) {
   find('#start button').disabled = find('#end').disabled = find('#jobs').inert = !isOnline;
 }
 
-/** @param {{ foreground?: string, cwd?: string, ports?: number[], jobs?: Job[] }} status */
-function showStatus({ foreground = '', cwd = '', ports = [], jobs = [] }) {
+/** @param {{ foreground?: string, folder?: string, ports?: number[], jobs?: Job[] }} status */
+function showStatus({ foreground = '', folder = '', ports = [], jobs = [] }) {
   setText(find('#foreground'), foreground);
-  setText(find('#cwd bdi'), cwd);
-  document.title = [foreground, cwd.split(/[\\/]/).at(-1), 'ferropty'].filter(Boolean).join(' · ');
+  setText(find('#folder bdi'), folder);
+  document.title = [foreground, folder.split(/[\\/]/).at(-1), 'ferropty'].filter(Boolean).join(' · ');
   showPorts(find('#shell-ports'), ports);
   showJobs(jobs, { open: show, stop: ({ id }) => shell.send({ type: 'stop', id }) });
   if (opened && !jobs.some(({ id }) => id === opened?.id)) show();

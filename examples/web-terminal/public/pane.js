@@ -21,9 +21,17 @@ export class Pane {
     allowProposedApi: true,
     fontSize: matchMedia('(max-width: 720px)').matches ? 13 : 14,
     fontFamily: 'Menlo, Consolas, "DejaVu Sans Mono", monospace',
+    lineHeight: 1.15,
     minimumContrastRatio: 4.5,
     scrollback: 5000,
-    theme: { background: '#14161b', foreground: '#e3e6ee', cursor: '#f2985a' },
+    theme: {
+      background: '#14161b',
+      foreground: '#e3e6ee',
+      cursor: '#f2985a',
+      red: '#ff8f8f',
+      green: '#8fd6a1',
+      yellow: '#f0cf7a',
+    },
   });
   #fit = new FitAddon();
   #observer = new ResizeObserver(() => this.#claimSize());
@@ -32,6 +40,8 @@ export class Pane {
   #connection;
   /** Of the program that is on show. @type {number | undefined} */
   #pid;
+  /** The size that was last asked for or told, which the emulator may not have reached yet. */
+  #size = { cols: 0, rows: 0 };
   #hasExited = false;
 
   /**
@@ -82,7 +92,7 @@ export class Pane {
       output: (bytes, acknowledge) => terminal.write(bytes, acknowledge),
       message: (message) => {
         if (message.type === 'ready') this.#begin(message);
-        if (message.type === 'resize') terminal.write('', () => terminal.resize(message.cols, message.rows));
+        if (message.type === 'resize') this.#follow(message);
         if (message.type === 'exit') this.#end(message);
         this.#handlers[message.type]?.(message);
       },
@@ -111,10 +121,15 @@ export class Pane {
       this.#notify('The last shell ended while this page was cut off. This is a new one.', 'OK');
     else this.#notify('');
     // The snapshot that follows is for this size.
-    this.terminal.write(FULL_RESET, () => {
-      this.terminal.resize(cols, rows);
-      if (document.hasFocus()) this.#claimSize();
-    });
+    this.#follow({ cols, rows });
+    this.terminal.write(FULL_RESET);
+    if (document.hasFocus()) this.#claimSize();
+  }
+
+  /** Takes the terminal's size, once the output for the old one is drawn. @param {{ cols: number, rows: number }} size */
+  #follow({ cols, rows }) {
+    this.#size = { cols, rows };
+    this.terminal.write('', () => this.terminal.resize(cols, rows));
   }
 
   /** @param {Pick<import('ferropty').ExitEvent, 'cause' | 'shellStatus'>} exit */
@@ -135,9 +150,11 @@ export class Pane {
   /** Asks for the size that fits here. The server's `resize` frame then comes at its place in the output. */
   #claimSize() {
     const size = this.#fit.proposeDimensions();
-    if (!size?.cols || (size.cols === this.terminal.cols && size.rows === this.terminal.rows)) return;
-    if (this.#hasExited) this.#fit.fit();
-    else this.send({ type: 'resize', ...size });
+    // A hidden pane has no size.
+    if (!size?.cols) return;
+    if (this.#hasExited) return this.#fit.fit();
+    if (size.cols === this.#size.cols && size.rows === this.#size.rows) return;
+    if (this.send({ type: 'resize', ...size })) this.#size = size;
   }
 
   /** @param {string} text @param {string} [label] Of a button. @param {() => void} [action] */

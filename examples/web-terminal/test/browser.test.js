@@ -107,22 +107,29 @@ test('the page, 1440 pixels wide', async (t) => {
     await shows(/nosuchcmd: command not found/);
     await says('The job exited with status 127');
     await picture('failed-job');
+    await page.reload();
+    await button('Open', row).click();
+    await shows(/nosuchcmd: command not found/);
     await button('Clear', row).click();
     await shows(/flood|\^C/);
   });
 
   await t.test('markup stays text, and a click on Stop outlasts an update', async () => {
     const markup = '<img src=x onerror=alert(1)>';
+    // Its name keeps changing, and after SIGTERM it stays until the test lets it go.
+    const tick = "process.title = '<b>' + (Date.now() % 1e5); fs.existsSync('go') && process.exit()";
     const row = await startJob(
-      `node -e "setInterval(() => (process.title = '<b>' + Date.now() % 1e5), 50)" # ${markup}`,
+      `node -e "process.on('SIGTERM', () => {}); setInterval(() => { ${tick} }, 50)" # ${markup}`,
     );
-    await row.getByText('<b>').waitFor();
+    await row.locator('small', { hasText: '<b>' }).waitFor();
     assert.equal(await page.locator('#jobs img, #jobs b').count(), 0);
     await button('Stop', row).hover();
     await page.mouse.down();
     const summary = await row.locator('small').innerText();
     await until(async () => (await row.locator('small').innerText()) !== summary);
     await page.mouse.up();
+    await says('stopping…');
+    fs.writeFileSync(`${site.home}/go`, '');
     await row.waitFor({ state: 'detached' });
     assert.equal(isRunning(summary.match(/pid (\d+)/)[1]), false);
   });

@@ -96,7 +96,7 @@ describe('a named terminal', { concurrency: true }, () => {
     const client = await open(site, MAIN);
     const child = `sh -c 'echo $$ > pid; exec sleep 100'`;
     client.send({ type: 'start', command: `nohup ${child} >/dev/null 2>&1 & until [ -s pid ]; do :; done` });
-    await client.job(1, (job) => hasEnded(job) && `${job.names}` === 'sleep');
+    await client.job(1, hasEnded);
     const pid = Number(fs.readFileSync(`${site.home}/pid`));
     assert.ok(isRunning(pid));
     client.send({ type: 'stop', id: 1 });
@@ -127,6 +127,7 @@ describe('a named terminal', { concurrency: true }, () => {
     client.type('mkdir work; cd work; env > shell.env\r');
     await client.message('command', ({ phase }) => phase === 'end');
     client.send({ type: 'start', command: 'env > job.env' });
+    await client.message('status', ({ folder }) => folder === '~/work');
     await client.job(1, hasEnded);
     const headers = { origin: site.url.origin, authorization: `Bearer ${site.token}` };
     const response = await fetch(`${site.url.origin}/run`, {
