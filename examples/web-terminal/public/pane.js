@@ -42,7 +42,6 @@ export class Pane {
   #pid;
   /** The size that was last asked for or told, which the emulator may not have reached yet. */
   #size = { cols: 0, rows: 0 };
-  #hasExited = false;
 
   /**
    * @param {{ name: string, job?: string }} target
@@ -85,6 +84,10 @@ export class Pane {
     this.element.remove();
   }
 
+  get #hasExited() {
+    return this.element.classList.contains('exited');
+  }
+
   #connect() {
     const { terminal } = this;
     return new Connection(() => ({ ...this.#target, cols: `${terminal.cols}`, rows: `${terminal.rows}` }), {
@@ -107,7 +110,7 @@ export class Pane {
 
   #reconnect() {
     this.#notify('');
-    this.#hasExited = false;
+    this.element.classList.remove('exited');
     this.#connection.close();
     this.#connection = this.#connect();
     this.terminal.focus();
@@ -134,7 +137,7 @@ export class Pane {
 
   /** @param {Pick<import('ferropty').ExitEvent, 'cause' | 'shellStatus'>} exit */
   #end({ cause, shellStatus }) {
-    this.#hasExited = true;
+    this.element.classList.add('exited');
     this.#pid = undefined;
     this.terminal.write('', () => this.#claimSize());
     const ending = {

@@ -35,6 +35,11 @@ async function openPage(t, options) {
   const button = (name, root = page) => root.getByRole('button', { name, exact: true });
   return {
     ...terminal,
+    // Much quicker than a key at a time.
+    async enter(line) {
+      await page.keyboard.insertText(line);
+      await page.keyboard.press('Enter');
+    },
     site,
     context,
     page,
@@ -75,7 +80,7 @@ test('the page, 1440 pixels wide', async (t) => {
     await page.keyboard.insertText('日本語');
     await page.keyboard.press('Backspace');
     await page.keyboard.insertText('人');
-    await enter('');
+    await page.keyboard.press('Enter');
     await page.keyboard.press('Control+D');
     await says(/^status 0/);
     assert.deepEqual(fs.readFileSync(`${site.home}/f`), Buffer.from('日本人\n'));
