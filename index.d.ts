@@ -664,6 +664,8 @@ export interface PersistentSpawnOptions extends SpawnOptions, ViewOptions {
   meta?: unknown;
   /** Terminates it once it has had no client for so long. Default: never. */
   expireAfterMs?: number;
+  /** Keeps its exit and last screen until `remove`, or for 7 days, although a writable client has had them. */
+  keepAfterExit?: boolean;
 }
 
 /** A `readOnly` client that writes, resizes or signals gets `ERR_PTY_NOT_ALLOWED`. */

@@ -57,12 +57,22 @@ pub struct HoldArgument<'env> {
     /// JSON text.
     pub meta: Option<String>,
     pub expire_after_ms: Option<f64>,
+    pub keeps_after_exit: bool,
     pub attach: AttachArgument,
 }
 
 impl From<HoldArgument<'_>> for SpawnOptions {
     fn from(
-        HoldArgument { holder, spec, shell_integration, screen, meta, expire_after_ms, attach }: HoldArgument<'_>,
+        HoldArgument {
+            holder,
+            spec,
+            shell_integration,
+            screen,
+            meta,
+            expire_after_ms,
+            keeps_after_exit,
+            attach,
+        }: HoldArgument<'_>,
     ) -> Self {
         let content = holder.content.map(|content| content[..].into());
         let program = Program { path: holder.path.into(), content };
@@ -77,6 +87,7 @@ impl From<HoldArgument<'_>> for SpawnOptions {
             settings: ScreenOptions::from(screen).settings,
             meta,
             expire_after: expire_after_ms.map(duration),
+            keeps_after_exit,
             client: attach.into(),
         }
     }

@@ -92,6 +92,18 @@ test('an exit that nobody saw is stored with the last screen, until a writable c
   assert.deepEqual(filesIn(dir), []);
 });
 
+test('with keepAfterExit, an exit stays until remove', async (t) => {
+  const { terminals, dir, entry } = terminalsFor(t);
+  const first = await parrot(terminals, 'one', { keepAfterExit: true });
+  first.write('quit\r');
+  await first.exited;
+  await holderGone(first);
+  const again = await terminals.attach('one', { screen: true });
+  assert.deepEqual([(await again.exited).exitCode, (await entry('one')).state], [3, 'exited']);
+  assert.match(again.screen.text(), /<quit>/);
+  assert.deepEqual([await terminals.remove('one'), filesIn(dir)], [true, []]);
+});
+
 test('of many spawns of one id exactly one wins, and an exited one is replaced', async (t) => {
   const { terminals } = terminalsFor(t);
   const tries = await Promise.allSettled([1, 2, 3, 4].map(() => parrot(terminals, 'one')));

@@ -279,7 +279,9 @@ test("with scope: 'tree', what the child left can still be ended, by its client 
   const unwatched = await leaveDaemon('unwatched');
   await unwatched.pty.detach();
   await until(async () => (await entry('unwatched')).state === 'exited');
-  assert.ok(isRunning(unwatched.daemon));
+  const reader = await terminals.attach('unwatched', { readOnly: true });
+  await reader.exited;
+  assert.equal((await reader.processes())[0].pid, unwatched.daemon);
   await terminals.remove('unwatched');
   for (const { pty, daemon } of [watched, unwatched]) {
     assert.equal(isRunning(daemon), false);

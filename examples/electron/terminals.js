@@ -71,6 +71,7 @@ function startTerminals(folder) {
       env: { ...ENV, COLORTERM: 'truecolor' },
       shellIntegration: true,
       scope: 'tree',
+      keepAfterExit: true,
     });
     const pty = await starting.catch((cause) => {
       throw new Error(`Could not start ${SHELL}: ${cause.message}`, { cause });
@@ -130,8 +131,6 @@ function startTerminals(folder) {
 
   /** @param {Pty} pty */
   async function close(pty) {
-    // Once the shell has exited, only this client still reaches what it left running.
-    await pty.terminate();
     await terminals.remove(pty.id);
     views.get(pty.id)?.dispose();
     views.delete(pty.id);

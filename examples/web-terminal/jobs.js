@@ -1,8 +1,5 @@
 'use strict';
 // A shell's background commands, each on a persistent terminal of its own.
-//
-// ferropty forgets a terminal once a writable client has seen its exit. A finished job must keep
-// its output and status, so jobs are watched read-only, and written to through a passing client.
 
 const { SHELL } = require('./settings');
 const { LAUNCH, VIEW, terminals } = require('./terminals');
@@ -20,7 +17,7 @@ const stopping = new Set();
 let lastTurn = Promise.resolve();
 
 /**
- * Runs actions one at a time, so that keys stay in order and two jobs never take one number.
+ * Runs actions one at a time, so that two jobs never take one number.
  * @template T
  * @param {() => Promise<T>} action
  */
@@ -60,6 +57,7 @@ class Jobs {
         cols: shell.cols,
         rows: shell.rows,
         expireAfterMs: this.#expireAfterMs,
+        keepAfterExit: true,
         meta: { shellId: this.#shellId, number, command },
       });
       await job.detach();
@@ -79,21 +77,9 @@ class Jobs {
     await Promise.all(jobs.map(({ meta }) => this.stop(meta.number)));
   }
 
-  /** A read-only client for a page. @param {number} number */
+  /** A client for a page. @param {number} number */
   view(number) {
-    return terminals.attach(this.#idOf(number), { ...VIEW, ...WATCH });
-  }
-
-  /** Types into a job, or resizes it. @param {number} number @param {(pty: PersistentPty) => unknown} action */
-  control(number, action) {
-    return inTurn(async () => {
-      const pty = await terminals.attach(this.#idOf(number));
-      try {
-        action(pty);
-      } finally {
-        await pty.detach();
-      }
-    });
+    return terminals.attach(this.#idOf(number), { ...VIEW, lag: 'redraw' });
   }
 
   /** The shell's entry, and what a page shows of each job. Await one call before the next. */

@@ -60,6 +60,7 @@ async function serveShell(socket, closed, name, size) {
   socket.tell({ type: 'ready', pid, shell: SHELL, cwd: pty.shell?.cwd ?? process.cwd(), cols, rows });
   socket.relay(pty);
   if (name) pty.onResize((size) => socket.tell({ type: 'resize', ...size }));
+  if (pty.shell?.lastCommand) socket.tell({ type: 'command', ...pty.shell.lastCommand });
   pty.shell?.onCommand((event) => socket.tell({ type: 'command', ...event }));
 
   let lastStatus = '';
@@ -117,9 +118,9 @@ async function serveJob(socket, closed, name, number) {
   socket.tell({ type: 'ready', pid: pty.pid, cols: pty.cols, rows: pty.rows });
   socket.relay(pty);
   pty.onResize((size) => socket.tell({ type: 'resize', ...size }));
-  socket.obey((bytes) => jobs.control(number, (job) => job.write(bytes)), {
+  socket.obey((bytes) => pty.write(bytes), {
     ack: ({ length }) => pty.ack(length),
-    resize: ({ cols, rows }) => jobs.control(number, (job) => job.resize(cols, rows)),
+    resize: ({ cols, rows }) => pty.resize(cols, rows),
   });
   if (!closed.aborted) await once(closed, 'abort');
   await pty.detach();

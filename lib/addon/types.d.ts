@@ -259,6 +259,7 @@ export interface HoldArgument {
   /** JSON text. */
   meta?: string;
   expireAfterMs?: number;
+  keepsAfterExit: boolean;
   attach: AttachArgument;
 }
 

@@ -51,7 +51,7 @@ function describePlaces(options) {
 function describeHeldSpawn(file, args, givenOptions) {
   const { command, terminal, settings } = describeSpawn(file, args, givenOptions);
   const options = givenOptions || {};
-  const { scrollback, expireAfterMs } = options;
+  const { scrollback, expireAfterMs, keepAfterExit = false } = options;
   if (options.readOnly && settings.signal)
     throw invalidArgument('signal cannot end a terminal from a readOnly client');
   const screen = { ...(terminal.client.screen ?? describeScreen(true)) };
@@ -63,6 +63,7 @@ function describeHeldSpawn(file, args, givenOptions) {
     screen,
     meta: metaText(options.meta),
     expireAfterMs: expireAfterMs === undefined ? undefined : check.amount('expireAfterMs', expireAfterMs),
+    keepsAfterExit: check.type('keepAfterExit', keepAfterExit, 'boolean'),
     attach: attachArgument(terminal.client, options),
   };
   // The holder has a directory of its own.

@@ -103,6 +103,8 @@ test('the page, 1440 pixels wide', async (t) => {
     await shows(/^flood\s*\nflood/m);
     await page.keyboard.press('Control+C');
     await page.locator('#last-command.failed', { hasText: 'status 130' }).waitFor();
+    await page.reload();
+    await page.locator('#last-command.failed', { hasText: 'status 130' }).waitFor();
   });
 
   await t.test('a failed job looks failed, and its terminal says why', async () => {

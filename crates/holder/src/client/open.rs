@@ -4,7 +4,7 @@ use std::io;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use ferropty_core::process::Exit;
+use ferropty_core::process::{Exit, Scope};
 use ferropty_core::terminal::screen::{ScreenOptions, Settings};
 use ferropty_core::terminal::{
     Backlog, Delivery, Replica, ReplicaOptions, Subscriber, ViewOptions,
@@ -120,8 +120,9 @@ fn following(
 ) -> RemoteTerminal {
     let Attached { terminal: summary, pts_name: name, .. } = attached;
     let shell = summary.shell.clone().map(|status| RemoteShell::new(Arc::downgrade(&link), status));
+    let closes_at_exit = options.view.is_read_only && summary.scope == Scope::Session;
     let receiver =
-        Receiver::new(incoming, Arc::clone(&link), replica.clone(), shell.clone(), options.view);
+        Receiver::new(incoming, Arc::clone(&link), replica.clone(), shell.clone(), closes_at_exit);
     let source = Source::Holder { link, receiver: Lock::new(Some(Box::new(receiver))) };
     RemoteTerminal {
         summary,

@@ -4,7 +4,7 @@ use std::future;
 use std::sync::Arc;
 
 use ferropty_core::process::Exit;
-use ferropty_core::terminal::{Replica, ViewOptions};
+use ferropty_core::terminal::Replica;
 use tokio::task::yield_now;
 
 use super::inbox::Inbox;
@@ -26,7 +26,8 @@ pub struct Receiver {
     /// Known once the output is complete.
     exit: Option<Exit>,
     is_finished: bool,
-    is_read_only: bool,
+    /// If not, the link is still needed when the app hears of the exit.
+    closes_at_exit: bool,
 }
 
 /// However it ends, a panic included, no call is left waiting, and the app hears of an exit.
@@ -43,7 +44,7 @@ impl Receiver {
         link: Arc<Link>,
         replica: Replica,
         shell: Option<Arc<RemoteShell>>,
-        view: ViewOptions,
+        closes_at_exit: bool,
     ) -> Self {
         Self {
             incoming: Some(incoming),
@@ -54,7 +55,7 @@ impl Receiver {
             unacknowledged: 0,
             exit: None,
             is_finished: false,
-            is_read_only: view.is_read_only,
+            closes_at_exit,
         }
     }
 
@@ -147,8 +148,7 @@ impl Receiver {
         if !self.is_finished {
             self.is_finished = true;
             self.replica.finish(exit);
-            // A writable client has yet to say that its app has had the exit.
-            if self.is_read_only {
+            if self.closes_at_exit {
                 self.link.close_when_answered();
             }
         }

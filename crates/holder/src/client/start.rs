@@ -44,6 +44,7 @@ pub struct SpawnOptions {
     pub settings: Settings,
     pub meta: Option<String>,
     pub expire_after: Option<Duration>,
+    pub keeps_after_exit: bool,
     pub client: ClientOptions,
 }
 
@@ -56,8 +57,16 @@ impl Terminals {
     ) -> Result<Opened> {
         command.check_size()?;
         screen::check_size(options.spec.size)?;
-        let SpawnOptions { holder, spec, shell_integration, settings, meta, expire_after, client } =
-            options;
+        let SpawnOptions {
+            holder,
+            spec,
+            shell_integration,
+            settings,
+            meta,
+            expire_after,
+            keeps_after_exit,
+            client,
+        } = options;
         let (folder, has_tidied) = (self.folder.clone(), self.has_tidied.swap(true, Relaxed));
         let prepare = move || {
             folder.create()?;
@@ -80,6 +89,7 @@ impl Terminals {
             foreground,
             background,
             expire_after_ms: expire_after.map(milliseconds),
+            keeps_after_exit,
             view: client.view,
         }));
         let deadline = Instant::now() + START_PATIENCE;

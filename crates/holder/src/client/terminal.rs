@@ -165,10 +165,12 @@ impl RemoteTerminal {
     /// Call it just before the app hears of the exit. It blocks for the moment that it takes to delete
     /// the record, so that the app does not find the terminal again, even if it quits right then.
     pub fn note_exit_seen(&self) {
+        let forgets = !self.is_read_only && !self.summary.keeps_after_exit;
         match &self.source {
-            _ if self.is_read_only => {}
             Source::Holder { link, .. } => {
-                let _ = link.ask_blocking::<()>(Call::ExitSeen);
+                if forgets {
+                    let _ = link.ask_blocking::<()>(Call::ExitSeen);
+                }
                 link.set_exit_seen();
                 match self.summary.scope {
                     Scope::Session => link.close_when_answered(),
@@ -177,6 +179,7 @@ impl RemoteTerminal {
                     }
                 }
             }
+            Source::Record(_) if !forgets => {}
             Source::Record(slot) => {
                 let (done, wait) = mpsc::channel();
                 let forgotten = forget_record(slot.clone(), self.summary.clone());

@@ -128,6 +128,8 @@ pub struct Launch {
     pub foreground: [u8; 3],
     pub background: [u8; 3],
     pub expire_after_ms: Option<u64>,
+    #[serde(default)]
+    pub keeps_after_exit: bool,
     pub view: ViewOptions,
 }
 
@@ -151,6 +153,9 @@ pub struct Summary {
     pub exit: Option<Exit>,
     #[serde(default)]
     pub scope: Scope,
+    /// Whether it stays although a writable client has had its exit.
+    #[serde(default)]
+    pub keeps_after_exit: bool,
     /// With shell integration.
     pub shell: Option<ShellEvent>,
 }

@@ -60,7 +60,8 @@ fn start(launch: Launch) -> Result<Option<Launched>> {
     let blame = |error: Error| error.with_path(&launch.folder);
     let listener = Listener::bind(&slot.socket()).during("bind").map_err(blame)?;
     let options = options_of(&launch);
-    let Launch { id, meta, command, spec, scrollback, expire_after_ms, .. } = launch;
+    let Launch { id, meta, command, spec, scrollback, expire_after_ms, keeps_after_exit, .. } =
+        launch;
     let (terminal, watcher) = Terminal::spawn_or_fail(&command, &options)?;
     let facts = Summary {
         id,
@@ -69,6 +70,7 @@ fn start(launch: Launch) -> Result<Option<Launched>> {
         cwd: path::absolute(&command.cwd).ok().map(|cwd| cwd.to_string_lossy().into_owned()),
         file: command.file,
         scope: command.scope,
+        keeps_after_exit,
         cols: spec.size.cols,
         rows: spec.size.rows,
         scrollback,
