@@ -198,16 +198,20 @@ test('onResize comes in its place, however far behind the view is', async () => 
 });
 
 for (const lag of ['block', 'redraw']) {
-  test(`a view (${lag}) that is resized right after it is added starts from the new size`, async () => {
-    const pty = sh('seq 15; read go', { screen: true });
-    await pty.screen.waitFor('15');
-    const view = record(pty.screen, { lag });
-    pty.resize(70, 20);
-    pty.resize(80, 10);
-    await pty.terminate();
-    assert.equal(view.text(), pty.screen.snapshot());
-    await assertDraws(view, pty);
-  });
+  test(
+    `a view (${lag}) that is resized right after it is added starts from the new size`,
+    needs.ownTerminal,
+    async () => {
+      const pty = sh('seq 15; read go', { screen: true });
+      await pty.screen.waitFor('15');
+      const view = record(pty.screen, { lag });
+      pty.resize(70, 20);
+      pty.resize(80, 10);
+      await pty.terminate();
+      assert.equal(view.text(), pty.screen.snapshot());
+      await assertDraws(view, pty);
+    },
+  );
 }
 
 test('a view that redraws does not outrun a consumer that queues its work for later', async () => {

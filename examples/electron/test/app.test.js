@@ -55,6 +55,7 @@ for (const [where, { mishaps, ...options }] of Object.entries({
     await app.shows(/~ > /);
     await app.enter(String.raw`cd project; seq 99; printf '\e]2;build\a'; (exit 3)`);
     await app.tabsAre('build | ~/project | ✗ 3');
+    await app.shows(/99\s*\n~\/project > /);
     const history = await app.text();
     await app.newTab();
     await app.enter(String.raw`printf '\e[?1049h'; while read -r n; do ask $n; done`);
@@ -103,7 +104,7 @@ test('what happens while the app is closed shows when it is back', LIMIT, async 
   );
 
   await app.start();
-  await app.tabsAre('bash | ~ | ✓ 0', 'bash | ~ | exited 0', 'bash | ~/project | ');
+  await app.tabsAre('bash | ~ | ✗ 1', 'bash | ~ | exited 0', 'bash | ~/project | ');
   await app.page.getByRole('tab').nth(1).click();
   await app.shows('last words');
 });
