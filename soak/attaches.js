@@ -64,10 +64,11 @@ stage(async () => {
       Number(fs.readFileSync(`/proc/${witness.holderPid}/status`, 'utf8').match(/RssAnon:\s+(\d+)/)[1]);
     const memory = [];
     await assertFlat(async (count) => {
-      await repeat(count, 3, visit);
+      // A client's screen stays readable after the detach, so only a collection frees it.
+      await repeat(count, 3, (at) => visit().then(() => at % 25 === 0 && globalThis.gc()));
       await until(async () => (await terminals.list())[0].clients === 1);
       memory.push(holderKiB());
-    }, 64);
+    }, 32);
     console.log(`${size} clients came and went. One that stayed got ${next - 1} lines in order.`);
     console.log(`The holder had ${memory[0]} KiB after the first fifth, and ${memory[1]} KiB at the end`);
     assert.ok(memory[1] <= memory[0] + 2048, "the holder's memory grew");

@@ -4,8 +4,9 @@ use std::hint::black_box;
 
 use crate::error::{Error, Result};
 
-/// What a large allocation must leave free. The host's next small one would otherwise abort it.
-const HEADROOM: usize = 16 * 1024 * 1024;
+/// What a large allocation must leave free. The host's next small one would otherwise abort it, and so
+/// would a garbage collection, for which V8 may map two spaces of 16 MiB.
+const HEADROOM: usize = 40 * 1024 * 1024;
 const LARGE_SIZE: usize = 1024 * 1024;
 
 /// Makes room for `more` items. `what` names them in the error, after which `items` should be freed.
