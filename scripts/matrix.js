@@ -107,7 +107,7 @@ function inCopyFor(target, action) {
 function inCopy(buildInto, action) {
   const copy = fs.mkdtempSync(path.join(os.tmpdir(), 'ferropty-matrix-'));
   try {
-    for (const name of ['package.json', 'lib', '__test__'])
+    for (const name of ['package.json', 'lib', 'scripts', '__test__'])
       fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
     fs.symlinkSync(path.join(root, 'node_modules'), path.join(copy, 'node_modules'));
     buildInto(path.join(copy, 'build/Release'));

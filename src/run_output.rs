@@ -3,13 +3,16 @@
 //! The engine aborts when it has no room for a string or a buffer that we ask it for. So large
 //! output is moved into a buffer that JavaScript has allocated, where a failure is an exception.
 
+use std::hint::black_box;
+
 use ferropty_core::Chunk;
+use ferropty_core::process::memory;
 use ferropty_core::run::Stream;
-use napi::Either;
 use napi::bindgen_prelude::BufferSlice;
+use napi::{Either, Env};
 use napi_derive::napi;
 
-use crate::values::ChunkValue;
+use crate::values::{ChunkValue, OrThrow};
 
 const LARGE_LENGTH: usize = 4 * 1024 * 1024;
 
@@ -84,4 +87,13 @@ impl LargeOutput {
     pub fn free(&mut self) {
         self.chunk = Chunk::Bytes(Vec::new());
     }
+}
+
+/// Throws `ENOMEM` unless so many bytes could be allocated now.
+#[napi(catch_unwind)]
+pub fn check_memory(env: &Env, bytes: f64) -> napi::Result<()> {
+    let mut trial = Vec::<u8>::new();
+    let result = memory::reserve(&mut trial, bytes as usize, "the output");
+    black_box(trial);
+    result.or_throw(env)
 }

@@ -4,7 +4,9 @@
 const fs = require('node:fs');
 const { assert, test, needs, scratchFile, inHost } = require('../support');
 
-const canTrace = [needs.linux, needs.realKernel, needs.program('strace')];
+/** strace lets go at an exec, and so would let go of a wrapper's Node. */
+const isUnwrapped = { 'a Node with no wrapper': !process.env.FERROPTY_TEST_NODE };
+const canTrace = [needs.linux, needs.realKernel, needs.program('strace'), isUnwrapped];
 
 /** How many of the `calls` that match `pattern` a host makes after `body` has called `mark`. */
 function countCalls(body, calls, pattern) {

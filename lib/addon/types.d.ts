@@ -174,6 +174,9 @@ export interface CellValue {
   link?: string;
 }
 
+/** Throws `ENOMEM` unless so many bytes could be allocated now. */
+export declare function checkMemory(bytes: number): void;
+
 /** What the app's end of a terminal is like, whether it starts the child or attaches to it. */
 export interface ClientArgument {
   isText: boolean;

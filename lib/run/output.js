@@ -38,7 +38,10 @@ function takeLarge(output) {
  */
 function encode(output, encoding) {
   if (typeof output === 'string') return encoding === null ? Buffer.from(output) : output;
-  return encoding === null ? output : output.toString(encoding);
+  if (encoding === null) return output;
+  // Newer Nodes abort if they cannot get their working space, which for hex is twice the bytes.
+  addon.checkMemory(2 * output.length);
+  return output.toString(encoding);
 }
 
 module.exports = { takeOutput };
