@@ -79,7 +79,6 @@ async function abortOnceBegun({ pty, shell }, command) {
 const CASES = {
   async 'output and status are exact'(which) {
     const { pty, shell, home, outputOf, leftovers } = startShell(which, { screen: { scrollback: 10 } });
-    assert.equal(shell.state, 'starting');
     for (const [variants, output, status = 0] of EXACT) {
       const command = typeof variants === 'string' ? variants : pick(which, variants);
       if (command === undefined) continue;

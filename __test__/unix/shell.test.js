@@ -17,6 +17,7 @@ const isUsualSetUp = Object.values({ ...needs.usualLaunch, ...needs.realKernel }
 /** It takes ten seconds of waiting, which the other shells' cases fill. */
 async function replacedAtStartUp() {
   const { shell, leftovers } = startShell(BASH, { rc: 'exec sh' });
+  assert.equal(shell.state, 'starting');
   await assert.rejects(shell.exec('true'), { ...UNSUPPORTED, message: /no prompt/ });
   assert.deepEqual([shell.state, leftovers()], ['unavailable', []]);
 }

@@ -114,7 +114,11 @@ test('a new tmux server is ended, with its panes', needs.program('tmux'), async 
 });
 
 test("other terminals and the host's children are left alone, even with its environment", perl, async (t) => {
-  const pty = spawn(NODE, ['-p', 'setInterval(() => {}, 1e6); JSON.stringify(process.env) + "END"'], TREE);
+  const pty = spawn(
+    NODE,
+    ['-e', 'setInterval(() => {}, 1e6); console.log(JSON.stringify(process.env) + "END")'],
+    TREE,
+  );
   const env = JSON.parse((await pty.waitFor('}END')).slice(0, -3));
   const others = [TREE, {}].map((options) => sh(daemon(), { ...options, env }));
   const pids = [childProcess.spawn('sleep', ['100'], { env, detached: true, stdio: 'ignore' }).pid];
