@@ -42,4 +42,10 @@ async function swipe(page, { x, fromY, toY }) {
   await session.detach();
 }
 
-module.exports = { launchChromium, swipe, terminalIn };
+async function whileSlow(page, action) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Emulation.setCPUThrottlingRate', { rate: 20 });
+  await action().finally(() => session.detach());
+}
+
+module.exports = { launchChromium, swipe, terminalIn, whileSlow };

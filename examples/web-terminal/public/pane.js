@@ -139,7 +139,7 @@ export class Pane {
   #end({ cause, shellStatus }) {
     this.element.classList.add('exited');
     this.#pid = undefined;
-    this.terminal.write('', () => this.#claimSize());
+    this.#claimSize();
     const ending = {
       exited: `exited with status ${shellStatus}`,
       signaled: `was ended, with status ${shellStatus}`,
@@ -155,7 +155,8 @@ export class Pane {
     const size = this.#fit.proposeDimensions();
     // A hidden pane has no size.
     if (!size?.cols) return;
-    if (this.#hasExited) return this.#fit.fit();
+    // After the exit no frame comes, but output may still be waiting to be drawn.
+    if (this.#hasExited) return this.#follow(size);
     if (size.cols === this.#size.cols && size.rows === this.#size.rows) return;
     if (this.send({ type: 'resize', ...size })) this.#size = size;
   }

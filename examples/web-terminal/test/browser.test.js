@@ -8,7 +8,7 @@ const http = require('node:http');
 const { test } = require('node:test');
 const { chromium } = require('playwright-core');
 const { until } = require('../../../__test__/support');
-const { launchChromium, swipe, terminalIn } = require('../../../__test__/support/browser');
+const { launchChromium, swipe, terminalIn, whileSlow } = require('../../../__test__/support/browser');
 const { isRunning } = require('../../../__test__/support/os');
 const { whileStopped } = require('../../../__test__/support/persistent');
 const { startServer } = require('./server');
@@ -115,8 +115,13 @@ test('the page, 1440 pixels wide', async (t) => {
     await says('The job exited with status 127');
     await picture('failed-job');
     await page.reload();
-    await button('Open', row).click();
-    await shows(/nosuchcmd: command not found/);
+    await row.waitFor();
+    // A slow page lays out the notice of the exit before it has drawn the snapshot.
+    await whileSlow(page, async () => {
+      await button('Open', row).click();
+      await says('The job exited with status 127');
+      await shows(/nosuchcmd: command not found/);
+    });
     await button('Clear', row).click();
     await shows(/flood|\^C/);
   });
