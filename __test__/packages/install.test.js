@@ -1,5 +1,6 @@
 'use strict';
 
+const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test: slowTest } = require('node:test');
@@ -30,6 +31,12 @@ for (const name of ['ferropty', 'node-pty']) {
     );
   });
 }
+
+test('each binary stays under 3 MB', () => {
+  const folder = path.join(root, 'build/Release');
+  const sizes = fs.readdirSync(folder).map((name) => fs.statSync(path.join(folder, name)).size);
+  assert.ok(sizes.length > 1 && Math.max(...sizes) < 3e6, `${sizes}`);
+});
 
 slowTest('an install from git builds a package that works under both names', async () => {
   const source = `git+file://${root}`;

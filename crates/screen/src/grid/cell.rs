@@ -81,26 +81,17 @@ impl Cell {
         }
     }
 
-    /// How many of `cells` at the start are each one ASCII character in `style`, to a multiple of 8.
+    /// The text of `cells`, if each is one ASCII character in `style`.
     #[inline(always)]
-    pub fn count_ascii(cells: &[Self], style: Style) -> usize {
-        // Less 1, an ASCII code keeps to seven bits and a blank does not. (No cell holds U+0080.)
-        let first = [style.look, style.extra + 1];
-        let is_ascii = |stride: &&[Self; 8]| {
-            let mut differences = [0; 2];
-            for cell in *stride {
-                differences[0] |= cell.look.wrapping_sub(first[0]);
-                differences[1] |= cell.extra.wrapping_sub(first[1]);
-            }
-            differences[0] | differences[1] >> 7 == 0
-        };
-        8 * cells.as_chunks().0.iter().take_while(is_ascii).count()
-    }
-
-    /// The character of a cell that is known to hold ASCII.
-    #[inline(always)]
-    pub fn ascii(self) -> u8 {
-        self.extra as u8
+    pub fn ascii_of(cells: &[Self; 8], style: Style) -> Option<[u8; 8]> {
+        let (mut looks, mut codes, mut text) = (0, 0, [0; 8]);
+        for (cell, byte) in cells.iter().zip(&mut text) {
+            looks |= cell.look ^ style.look;
+            // Less 1, an ASCII code keeps to seven bits and a blank does not. (No cell holds U+0080.)
+            codes |= cell.extra.wrapping_sub(style.extra + 1);
+            *byte = cell.extra as u8;
+        }
+        (looks == 0 && codes < 0x80).then_some(text)
     }
 
     /// The character of a cell that has `style` and holds just one, narrow or wide.

@@ -75,10 +75,14 @@ struct Encoder<'a> {
 impl Encoder<'_> {
     /// Writes plain characters in the pen's style from the start of `cells`. Returns the rest.
     #[inline(never)]
-    fn run<'a>(&mut self, cells: &'a [Cell]) -> &'a [Cell] {
+    fn run<'a>(&mut self, mut cells: &'a [Cell]) -> &'a [Cell] {
         let pen = self.pen;
-        let (ascii, mut cells) = cells.split_at(Cell::count_ascii(cells, pen));
-        self.out.extend(ascii.iter().map(|cell| cell.ascii()));
+        while let Some((stride, rest)) = cells.split_first_chunk()
+            && let Some(text) = Cell::ascii_of(stride, pen)
+        {
+            self.out.extend_from_slice(&text);
+            cells = rest;
+        }
 
         // On the stack, a byte costs no check of the vector's capacity.
         let mut gathered = [0; RUN_BYTES];
