@@ -28,7 +28,12 @@ function terminalIn(page) {
     const [, rows, cols] = (await shows(`size${questions} (\\d+) (\\d+)\\.`)).map(Number);
     return { rows, cols };
   }
-  return { text, shows, enter, size };
+  /** xterm.js pads a glyph to its cell by what it measured, which is nothing in a hidden pane. */
+  async function isSpacedOut() {
+    const spans = page.locator('.xterm-rows:visible span');
+    return spans.evaluateAll((all) => all.some(({ style }) => parseFloat(style.letterSpacing) > 4));
+  }
+  return { text, shows, enter, size, isSpacedOut };
 }
 
 /** Drags one finger up or down. Playwright itself can only tap. */

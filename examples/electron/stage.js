@@ -7,6 +7,7 @@ const path = require('node:path');
 
 const FILES = [
   'package.json',
+  'environment.js',
   'main.js',
   'preload.js',
   'terminals.js',

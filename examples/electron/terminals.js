@@ -6,14 +6,13 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { persistent } = require('ferropty');
+const { USER_ENV } = require('./environment');
 
 /** @import { PersistentEntry, PersistentPty, PtyWithScreen, View } from 'ferropty' */
 /** @import { Label, Report, Request } from './messages' */
 /** @typedef {PersistentPty & PtyWithScreen} Pty */
 
 const SHELL = process.platform === 'win32' ? 'powershell.exe' : process.env.SHELL || 'sh';
-// `npm start` sets variables that would mislead npm and nvm in the user's shell.
-const ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('npm_')));
 const LABEL_INTERVAL_MS = 500;
 // The page draws a view of the screen, so the raw output need not be kept.
 const CLIENT = {
@@ -68,7 +67,7 @@ function startTerminals(folder) {
       cols,
       rows,
       cwd: cwd && fs.existsSync(cwd) ? cwd : os.homedir(),
-      env: { ...ENV, COLORTERM: 'truecolor' },
+      env: { ...USER_ENV, COLORTERM: 'truecolor' },
       shellIntegration: true,
       scope: 'tree',
       keepAfterExit: true,
@@ -124,7 +123,9 @@ function startTerminals(folder) {
   /** @param {Pty} pty @returns {Promise<string[]>} The programs that kept it open. */
   async function closeIfIdle(pty) {
     const processes = await pty.processes();
-    const busy = processes.filter(({ pid }) => pid !== pty.pid || pty.shell?.state === 'running');
+    const others = processes.filter((program) => !isShell(pty, program));
+    // A loop of builtins keeps the shell itself busy.
+    const busy = others.length === 0 && pty.shell?.state === 'running' ? processes : others;
     if (busy.length === 0) await close(pty);
     return busy.map(({ name }) => name);
   }
@@ -175,6 +176,10 @@ function startTerminals(folder) {
     untold.splice(0).forEach(tell);
   };
 }
+
+/** `exec` gives the shell's pid to another program. @param {Pty} pty @param {{ pid: number, name: string }} program */
+const isShell = (pty, { pid, name }) =>
+  pid === pty.pid && (pty.shell?.state === 'prompt' || path.basename(SHELL).startsWith(name));
 
 /** A shell without integration, such as `sh`, has no `cwd` of its own. */
 const folderOf = (/** @type {Pty} */ pty) => pty.shell?.cwd ?? pty.foreground()?.cwd;

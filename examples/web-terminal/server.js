@@ -1,12 +1,12 @@
 'use strict';
 // Serves the page, its terminal socket and POST /run, on loopback, to whoever has the token.
 
-const { createHmac, timingSafeEqual } = require('node:crypto');
+const { timingSafeEqual } = require('node:crypto');
 const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
 const { WebSocketServer } = require('ws');
-const { listen } = require('./address');
+const { listen, proofOf } = require('./address');
 const { MAX_FRAME_BYTES, TerminalSocket } = require('./frames');
 const { runCommand } = require('./run-route');
 const { serveTerminal } = require('./terminal-socket');
@@ -70,10 +70,8 @@ const server = http.createServer(async (request, response) => {
         hasToken ? 200 : 403,
         path.join(PUBLIC, hasToken ? 'index.html' : 'no-token.html'),
       );
-    case 'GET /proof': {
-      const hmac = createHmac('sha256', address.token).update(parameters.get('challenge') ?? '');
-      return reply(200, { proof: hmac.digest('base64') });
-    }
+    case 'GET /proof':
+      return reply(200, { proof: proofOf(address.token, parameters.get('challenge') ?? '') });
     case 'POST /run': {
       if (!isTrusted) return reply(403, { error: `This needs the token, and the Origin ${address.origin}` });
       const callerLeft = new AbortController();

@@ -84,7 +84,10 @@ export class Tab {
     this.pane.hidden = !isSelected;
     this.button.ariaSelected = String(isSelected);
     for (const button of this.handle.children) button.tabIndex = isSelected ? 0 : -1;
-    if (isSelected) this.handle.scrollIntoView();
+    if (!isSelected) return;
+    this.handle.scrollIntoView();
+    // Rows that were drawn while hidden took every glyph for zero wide.
+    this.terminal.refresh(0, this.terminal.rows - 1);
   }
 
   dispose() {

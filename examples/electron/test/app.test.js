@@ -71,6 +71,7 @@ for (const [where, { mishaps, ...options }] of Object.entries({
       for (const [index, text] of [history, screen].entries()) {
         await app.page.getByRole('tab').nth(index).click();
         await until(async () => (await app.text()).trimEnd() === text.trimEnd(), `${text} after ${mishap}`);
+        await until(async () => !(await app.isSpacedOut()), `even spacing after ${mishap}`);
       }
     }
     await app.enter('last');
@@ -110,7 +111,8 @@ test('what happens while the app is closed shows when it is back', LIMIT, async 
 });
 
 test('in daily use', LIMIT, async (t) => {
-  const app = await startApp(t, { env: { npm_config_prefix: '/nowhere' } });
+  const PATH = '/app/node_modules/.bin:/npm/node-gyp-bin:/usr/bin:/bin';
+  const app = await startApp(t, { env: { npm_lifecycle_event: 'start', INIT_CWD: '/app', PATH } });
   const { page } = app;
   const dialog = page.getByRole('alertdialog');
   const focused = (locator) => locator.and(page.locator(':focus')).waitFor();
@@ -123,8 +125,8 @@ test('in daily use', LIMIT, async (t) => {
     await page.evaluate('resizeBy(0, -100)');
     await until(async () => (await app.size()).rows < rows);
     await page.evaluate('resizeBy(0, 100)');
-    await app.enter('echo "prefix=<$npm_config_prefix>"');
-    await app.shows('prefix=<>');
+    await app.enter('echo "npm=<$npm_lifecycle_event$INIT_CWD> $PATH."');
+    await app.shows('npm=<> /usr/bin:/bin[.]');
   });
 
   await t.test('an emoji is two cells wide', async () => {
@@ -199,7 +201,7 @@ test('in daily use', LIMIT, async (t) => {
     await app.newTab();
     await app.press('Control+PageDown');
     await MISHAPS.reload(app);
-    await app.shows('prefix=<>');
+    await app.shows('npm=<>');
     await app.press('Control+Shift+B');
     await focused(tab(0));
     await app.press('ArrowLeft');
@@ -245,4 +247,9 @@ test('a missing shell is named, and one without integration has a title and a fo
   await app.tabsAre('shell | ~ | ');
   await app.enter('cd project; cat');
   await app.tabsAre('cat | ~/project | ');
+  await app.press('Control+D');
+  await app.enter('exec tail');
+  await app.tabsAre('tail | ~/project | ');
+  await app.press('Control+Shift+W');
+  await app.page.getByRole('alertdialog').getByText('tail').waitFor();
 });

@@ -70,8 +70,8 @@ class App {
     this.browser = await chromium.connectOverCDP(this.address);
     this.page = await until(() => this.browser.contexts()[0].pages()[0]);
     this.page.on('pageerror', (error) => (this.log += `Uncaught ${error.stack}`));
-    const { text, shows, size } = terminalIn(this.page);
-    Object.assign(this, { text, shows, size });
+    const { text, shows, size, isSpacedOut } = terminalIn(this.page);
+    Object.assign(this, { text, shows, size, isSpacedOut });
     await this.page.locator('[role=tab], dialog[open]').first().waitFor();
   }
 

@@ -29,7 +29,9 @@ export function showJobs(jobs, { open, stop }) {
     find('code', row).title = job.command;
     find('small', row).className = tone;
     find('.stop', row).ariaDisabled = `${job.stopping}`;
-    find('.stop', row).onclick = () => stop(job);
+    // The second half of a double click may land on the job that has moved up.
+    find('.stop', row).onclick = (/** @type {MouseEvent} */ { detail }) =>
+      (detail < 2 || job.names.length === 0) && stop(job);
     find('.open', row).onclick = () => open(job);
     showPorts(find('.ports', row), job.ports);
   }
@@ -41,7 +43,8 @@ function describe({ pid, names, shellStatus, stopping }) {
   if (shellStatus === undefined)
     return { tone: 'running', summary: `pid ${pid} · ${names.join(', ')}`, action: 'Stop' };
   const tone = shellStatus === 0 ? 'succeeded' : 'failed';
-  return { tone, summary: `ended with status ${shellStatus}`, action: 'Clear' };
+  const leftOver = names.length > 0 ? ` · still running: ${names.join(', ')}` : '';
+  return { tone, summary: `ended with status ${shellStatus}${leftOver}`, action: 'Clear' };
 }
 
 /** @param {HTMLElement} container @param {number[]} ports */

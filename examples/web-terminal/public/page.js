@@ -10,6 +10,7 @@ import { press } from './touch.js';
 const name = location.hash.slice(1) || 'main';
 /** The job that covers the shell. @type {{ id: number, pane: Pane } | undefined} */
 let opened;
+let lastJobCommand = '';
 
 const shell = new Pane(
   { name },
@@ -28,10 +29,13 @@ const shell = new Pane(
       setText(find('#last-command'), result);
       find('#last-command').className = status === 0 ? 'succeeded' : 'failed';
     },
-    declined: ({ reason }) => setText(find('#declined'), reason),
+    declined({ reason }) {
+      setText(find('#declined'), reason);
+      find('#start input').value ||= lastJobCommand;
+    },
   },
 );
-const visibleTerminal = () => (opened?.pane ?? shell).terminal;
+const visiblePane = () => opened?.pane ?? shell;
 
 /** @param {boolean} isOnline */
 function enableControls(isOnline) {
@@ -55,7 +59,7 @@ function show(job) {
   setText(find('#job-bar code'), job?.command ?? '');
   shell.element.hidden = Boolean(job);
   opened = job && { id: job.id, pane: new Pane({ name, job: `${job.id}` }) };
-  visibleTerminal().focus();
+  visiblePane().focus();
 }
 
 find('#job-bar button').onclick = () => show();
@@ -66,13 +70,17 @@ find('#end').onclick = () =>
 find('#start').onsubmit = (/** @type {SubmitEvent} */ event) => {
   event.preventDefault();
   setText(find('#declined'), '');
-  if (shell.send({ type: 'start', command: find('#start input').value })) find('#start').reset();
+  lastJobCommand = find('#start input').value;
+  if (shell.send({ type: 'start', command: lastJobCommand })) find('#start').reset();
 };
 
 for (const button of find('#keys').children) {
   // The focus stays in the terminal, so that the phone's keyboard stays open.
   button.onmousedown = (/** @type {MouseEvent} */ event) => event.preventDefault();
-  button.onclick = () => press(visibleTerminal(), button.dataset.key);
+  button.onclick = () => {
+    visiblePane().claimSize();
+    press(visiblePane().terminal, button.dataset.key);
+  };
 }
 
 // The terminal takes Tab, so another key has to lead out of it.
@@ -82,7 +90,7 @@ addEventListener(
     if (!event.ctrlKey || event.key !== 'F6') return;
     event.preventDefault();
     event.stopPropagation();
-    (find('#panes').contains(document.activeElement) ? find('#start input') : visibleTerminal()).focus();
+    (find('#panes').contains(document.activeElement) ? find('#start input') : visiblePane()).focus();
   },
   { capture: true },
 );
@@ -91,4 +99,4 @@ addEventListener('hashchange', () => location.reload());
 addEventListener('pagehide', () => [shell, opened?.pane].forEach((pane) => pane?.dispose()));
 addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 
-shell.terminal.focus();
+shell.focus();

@@ -34,7 +34,7 @@ export class Pane {
     },
   });
   #fit = new FitAddon();
-  #observer = new ResizeObserver(() => this.#claimSize());
+  #observer = new ResizeObserver(() => this.claimSize());
   #target;
   #handlers;
   #connection;
@@ -67,14 +67,20 @@ export class Pane {
       this.#connection.type(Uint8Array.from(text, (letter) => letter.charCodeAt(0))),
     );
     // Tabs share one size, and the tab that is in use sets it.
-    terminal.onKey(() => this.#claimSize());
-    screen.addEventListener('focusin', () => this.#claimSize());
+    for (const type of ['focusin', 'pointerdown', 'keydown', 'beforeinput'])
+      screen.addEventListener(type, () => this.claimSize(), { capture: true });
     this.#connection = this.#connect();
   }
 
   /** @param {object} message */
   send(message) {
     return this.#connection.send(message);
+  }
+
+  focus() {
+    // Rows that were drawn while hidden took every glyph for zero wide.
+    this.terminal.refresh(0, this.terminal.rows - 1);
+    this.terminal.focus();
   }
 
   dispose() {
@@ -126,7 +132,7 @@ export class Pane {
     // The snapshot that follows is for this size.
     this.#follow({ cols, rows });
     this.terminal.write(FULL_RESET);
-    if (document.hasFocus()) this.#claimSize();
+    if (document.hasFocus()) this.claimSize();
   }
 
   /** Takes the terminal's size, once the output for the old one is drawn. @param {{ cols: number, rows: number }} size */
@@ -139,7 +145,7 @@ export class Pane {
   #end({ cause, shellStatus }) {
     this.element.classList.add('exited');
     this.#pid = undefined;
-    this.#claimSize();
+    this.claimSize();
     const ending = {
       exited: `exited with status ${shellStatus}`,
       signaled: `was ended, with status ${shellStatus}`,
@@ -151,7 +157,7 @@ export class Pane {
   }
 
   /** Asks for the size that fits here. The server's `resize` frame then comes at its place in the output. */
-  #claimSize() {
+  claimSize() {
     const size = this.#fit.proposeDimensions();
     // A hidden pane has no size.
     if (!size?.cols) return;

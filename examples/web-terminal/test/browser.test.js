@@ -11,7 +11,7 @@ const { until } = require('../../../__test__/support');
 const { launchChromium, swipe, terminalIn, whileSlow } = require('../../../__test__/support/browser');
 const { isRunning } = require('../../../__test__/support/os');
 const { whileStopped } = require('../../../__test__/support/persistent');
-const { startServer } = require('./server');
+const { open, startServer } = require('./server');
 
 const SERVE = `node -e "http.createServer((_, r) => r.end('previewed')).listen(0, '127.0.0.1')"`;
 
@@ -146,6 +146,18 @@ test('the page, 1440 pixels wide', async (t) => {
     assert.equal(isRunning(summary.match(/pid (\d+)/)[1]), false);
   });
 
+  await t.test('a job tells what it left running, and half a double click does not stop it', async () => {
+    const row = await startJob("trap '' HUP; sleep 100 & exit");
+    await row.getByText('ended with status 0 · still running: sleep').waitFor();
+    await button('Clear', row).dispatchEvent('click', { detail: 2 });
+    const later = await startJob('true');
+    await button('Clear', later).click();
+    await later.waitFor({ state: 'detached' });
+    assert.match(await row.innerText(), /still running: sleep/);
+    await button('Clear', row).click();
+    await row.waitFor({ state: 'detached' });
+  });
+
   await t.test('the keyboard reaches the panel, and a preview cannot reach the page', async () => {
     await page.click('.screen');
     await page.keyboard.press('Control+F6');
@@ -221,14 +233,13 @@ test('the page, 1440 pixels wide', async (t) => {
 
 test('the page, 390 pixels wide, by touch', async (t) => {
   const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
-  const { context, page, problems, button, startJob, picture, enter, shows, text, size } = await openPage(
-    t,
-    phone,
-  );
+  const { site, context, page, problems, button, startJob, picture, enter, shows, text, size } =
+    await openPage(t, phone);
 
   await t.test('a swipe scrolls the history', async () => {
     await enter('seq 200');
     await shows(/^200/m);
+    await page.getByText(/^status 0/).waitFor();
     const topRow = async () => parseInt(await text());
     const before = await topRow();
     await swipe(page, { x: 200, fromY: 120, toY: 420 });
@@ -253,6 +264,18 @@ test('the page, 390 pixels wide, by touch', async (t) => {
     }
     await button('← Shell').tap();
     assert.ok((await size()).cols < 50);
+  });
+
+  await t.test('text from a soft keyboard, and the extra keys, take the size back', async () => {
+    const rowCount = () => page.locator('.xterm-rows > div').count();
+    const ownRows = await rowCount();
+    const other = await open(site, { name: 'main' });
+    for (const use of [() => page.keyboard.insertText(' '), () => button('Left').tap()]) {
+      other.send({ type: 'resize', cols: 120, rows: 9 });
+      await until(async () => (await rowCount()) === 9);
+      await use();
+      await until(async () => (await rowCount()) === ownRows);
+    }
   });
 
   await t.test('New opens a terminal of its own', async () => {

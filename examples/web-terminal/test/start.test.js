@@ -27,13 +27,28 @@ test('a busy port and bad settings get one line each', async (t) => {
   }
 });
 
+test('a second server leaves the first its address', async (t) => {
+  const site = await startServer(t);
+  const { href } = site.url;
+  const first = site.server;
+  t.after(() => first.terminate());
+  await open(site, { name: 'main' });
+  await site.start();
+  assert.notEqual(site.url.href, href);
+  await Promise.all([site.stop(), first.terminate({ killSignal: 'SIGTERM' })]);
+  await site.start();
+  assert.equal(site.url.href, href);
+});
+
 test('the token is private, and lasts only while it has its port and a terminal', async (t) => {
   const site = await startServer(t);
   const modes = [site.dir, `${site.dir}/address.json`].map((file) => fs.statSync(file).mode & 0o777);
   assert.deepEqual(modes, [0o700, 0o600]);
   const tokens = new Set([site.token]);
+  const { port } = site.url;
   await site.stop();
   await site.start();
+  assert.equal(site.url.port, port);
   tokens.add(site.token);
 
   const { pid } = await open(site, { name: 'main' });
