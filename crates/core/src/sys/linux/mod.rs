@@ -60,6 +60,15 @@ pub fn disable_sigpipe(_pipe: BorrowedFd<'_>) -> nix::Result<()> {
 /// Never called: an exit waits for no output here.
 pub fn start_output(_master: BorrowedFd<'_>) {}
 
+/// On an empty buffer, `read` and `poll` wait for the worker that fills it to be scheduled and to finish.
+/// FIONREAD waits only for a copy that is under way.
+pub fn would_read_sleep(master: BorrowedFd<'_>) -> bool {
+    let mut unread: c_int = 0;
+    // SAFETY: `master` is open, and FIONREAD writes one `c_int`.
+    let status = unsafe { libc::ioctl(master.as_raw_fd(), libc::FIONREAD, &mut unread) };
+    status == 0 && unread == 0
+}
+
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
     let mut number: c_uint = 0;
     // SAFETY: `master` is open, and TIOCGPTN writes one `c_uint`.

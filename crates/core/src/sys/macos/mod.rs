@@ -86,6 +86,11 @@ pub fn start_output(master: BorrowedFd<'_>) {
     unsafe { darwin::ioctl(master.as_raw_fd(), darwin::TIOCSTART.into(), ptr::null_mut::<u8>()) };
 }
 
+/// A write goes straight into the queue that we read.
+pub fn would_read_sleep(_master: BorrowedFd<'_>) -> bool {
+    false
+}
+
 pub fn slave_path(master: &OwnedFd) -> nix::Result<String> {
     let mut path = [0u8; 128];
     // SAFETY: `master` is open, and TIOCPTYGNAME writes 128 bytes.

@@ -90,6 +90,11 @@ impl Master {
         self.output.assume_empty();
     }
 
+    /// Whether a read may have to wait for the kernel to fetch more output.
+    pub fn would_read_sleep(&self) -> bool {
+        os::would_read_sleep(self.fd.as_fd())
+    }
+
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
         self.guard_against_blocking(PollFlags::POLLOUT)?;
         let count = retry(|| unistd::write(&self.fd, bytes))?;

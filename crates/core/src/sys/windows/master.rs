@@ -46,6 +46,10 @@ impl Master {
     /// Reads are overlapped, so finding the pipe empty costs no system call.
     pub fn assume_empty(&self) {}
 
+    pub fn would_read_sleep(&self) -> bool {
+        false
+    }
+
     pub fn try_write(&self, bytes: &[u8]) -> io::Result<usize> {
         self.console.note_input(bytes);
         self.console.input.try_write(bytes)

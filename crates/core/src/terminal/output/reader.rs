@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use tokio::task::yield_now;
 use tokio::time::{Sleep, sleep_until, timeout, timeout_at};
 
-use super::pacing::{Next, Pacer, SHORT_READ_LENGTH, Wait, is_whole_echo};
+use super::pacing::{Next, Pacer, Refill, SHORT_READ_LENGTH, Wait, is_whole_echo};
 use crate::sys::{self, Child, Master};
 use crate::terminal::state::Shared;
 
@@ -30,8 +30,9 @@ thread_local! {
 }
 
 pub async fn read(shared: Arc<Shared>, master: Arc<Master>, child: Arc<Child>) {
-    let pacer = Pacer::new(sys::UNREAD_ROOM.unwrap_or(0));
-    let mut reader = Reader { shared, master, pacer, timer: Timer(None), undrawn: Vec::new() };
+    let (pacer, refill) = (Pacer::new(sys::UNREAD_ROOM.unwrap_or(0)), Refill::default());
+    let mut reader =
+        Reader { shared, master, pacer, refill, timer: Timer(None), undrawn: Vec::new() };
     reader.follow(&child).await;
     if reader.is_open() {
         // Boxed, so that the many terminals that are not ending do not carry its state.
@@ -43,6 +44,7 @@ struct Reader {
     shared: Arc<Shared>,
     master: Arc<Master>,
     pacer: Pacer,
+    refill: Refill,
     timer: Timer,
     /// What was read, and the screen has not taken yet. It is the next read.
     undrawn: Vec<u8>,
@@ -144,8 +146,22 @@ impl Reader {
             if !self.undrawn.is_empty() {
                 break;
             }
+            if self.refill.is_worth_waiting(read.count) {
+                self.refill.after_wait(self.spin_until_refilled());
+            }
         }
         yield_now().await;
+    }
+
+    /// Whether more output came in time.
+    fn spin_until_refilled(&self) -> bool {
+        let deadline = Instant::now() + Refill::PATIENCE;
+        while self.master.would_read_sleep() {
+            if Instant::now() >= deadline {
+                return false;
+            }
+        }
+        true
     }
 
     fn collect_trickle(&mut self, mut room: usize) {

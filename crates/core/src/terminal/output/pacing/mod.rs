@@ -10,11 +10,13 @@
 //!   since a wake-up for every line would cost a third of a core.
 
 mod read_ahead;
+mod refill;
 mod time_slices;
 
 use std::time::{Duration, Instant};
 
 pub use self::read_ahead::ReadAhead;
+pub use self::refill::Refill;
 pub use self::time_slices::TimeSlices;
 
 /// How long output is gathered. tokio rounds up to the next millisecond, so it is 1 to 2 ms.
