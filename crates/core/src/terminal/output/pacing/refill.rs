@@ -18,10 +18,12 @@ pub struct Refill {
 }
 
 impl Refill {
-    pub const PATIENCE: Duration = Duration::from_micros(50);
+    /// Where waking a core is slow, a refill takes about 20 µs. A longer wait only takes time from
+    /// a child that cannot keep up.
+    pub const PATIENCE: Duration = Duration::from_micros(30);
     const MAX_READS_BETWEEN_WAITS: u16 = 255;
 
-    /// After a read that has emptied the buffer. A short one shows that the child is not ahead of us.
+    /// A short read shows that the child is not ahead of us, or has left some in the buffer.
     pub fn is_worth_waiting(&mut self, count: usize) -> bool {
         if count <= SHORT_READ_LENGTH {
             return false;
