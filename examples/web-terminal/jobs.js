@@ -40,8 +40,11 @@ class Jobs {
     this.#expireAfterMs = expireAfterMs;
   }
 
-  /** @param {string} command A line for the shell, as the user typed it. */
-  start(command) {
+  /**
+   * @param {string} command A line for the shell, as the user typed it.
+   * @param {string} [folder]
+   */
+  start(command, folder) {
     return inTurn(async () => {
       const { shell, jobs } = await this.#entries();
       if (shell?.state !== 'running') throw new Error('The shell has exited.');
@@ -53,7 +56,7 @@ class Jobs {
       const job = await terminals.spawn(this.#idOf(number), SHELL, args, {
         ...LAUNCH,
         ...WATCH,
-        cwd: shell.cwd,
+        cwd: folder ?? shell.cwd,
         cols: shell.cols,
         rows: shell.rows,
         expireAfterMs: this.#expireAfterMs,
@@ -108,7 +111,8 @@ class Jobs {
       pid,
       names,
       ports,
-      shellStatus: state === 'lost' ? 255 : exit?.shellStatus,
+      shellStatus: exit?.shellStatus,
+      lost: state === 'lost',
       stopping: stopping.has(id),
     };
   }

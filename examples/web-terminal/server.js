@@ -5,6 +5,7 @@ const { timingSafeEqual } = require('node:crypto');
 const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
+const { pipeline } = require('node:stream');
 const { WebSocketServer } = require('ws');
 const { listen, proofOf } = require('./address');
 const { MAX_FRAME_BYTES, TerminalSocket } = require('./frames');
@@ -57,7 +58,8 @@ const server = http.createServer(async (request, response) => {
   const replyWithFile = (status, file) => {
     const type = { '.html': 'text/html', '.css': 'text/css' }[path.extname(file)] ?? 'text/javascript';
     response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` });
-    fs.createReadStream(file).pipe(response);
+    // If either end fails, this closes the other, and nothing is left to do.
+    pipeline(fs.createReadStream(file), response, () => {});
   };
 
   if (!host) return reply(403, { error: `This server is ${address.origin}` });

@@ -63,6 +63,8 @@ async function serveShell(socket, closed, name, size) {
   if (pty.shell?.lastCommand) socket.tell({ type: 'command', ...pty.shell.lastCommand });
   pty.shell?.onCommand((event) => socket.tell({ type: 'command', ...event }));
 
+  // Not the folder that a program reports, which after `ssh` is another machine's.
+  const folder = () => pty.shell?.cwd ?? pty.foreground()?.cwd;
   let lastStatus = '';
   async function sendStatus() {
     const [survey, ports] = await Promise.all([jobs.survey(), portsOf(pty).catch(() => [])]);
@@ -70,7 +72,7 @@ async function serveShell(socket, closed, name, size) {
     const status = JSON.stringify({
       type: 'status',
       foreground,
-      folder: shorten(survey.shell?.cwd),
+      folder: shorten(folder() ?? survey.shell?.cwd),
       ports,
       jobs: survey.jobs,
     });
@@ -85,7 +87,7 @@ async function serveShell(socket, closed, name, size) {
     resize: ({ cols, rows }) => pty.resize(cols, rows),
     start({ command }) {
       if (typeof command !== 'string') throw new Error('command must be a string');
-      return jobs.start(command).catch(decline);
+      return jobs.start(command, folder()).catch(decline);
     },
     stop: ({ id }) => jobs.stop(id).catch(decline),
     end() {

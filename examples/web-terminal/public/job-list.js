@@ -32,14 +32,16 @@ export function showJobs(jobs, { open, stop }) {
     // The second half of a double click may land on the job that has moved up.
     find('.stop', row).onclick = (/** @type {MouseEvent} */ { detail }) =>
       (detail < 2 || job.names.length === 0) && stop(job);
+    find('.open', row).hidden = job.lost;
     find('.open', row).onclick = () => open(job);
     showPorts(find('.ports', row), job.ports);
   }
 }
 
 /** @param {Job} job */
-function describe({ pid, names, shellStatus, stopping }) {
+function describe({ pid, names, shellStatus, lost, stopping }) {
   if (stopping) return { tone: 'waiting', summary: 'stopping…', action: 'Stop' };
+  if (lost) return { tone: 'failed', summary: 'was lost, with its output', action: 'Clear' };
   if (shellStatus === undefined)
     return { tone: 'running', summary: `pid ${pid} · ${names.join(', ')}`, action: 'Stop' };
   const tone = shellStatus === 0 ? 'succeeded' : 'failed';

@@ -214,6 +214,19 @@ test('the page, 1440 pixels wide', async (t) => {
     assert.equal(await page.getByRole('link', { name: /Preview/ }).count(), 1);
   });
 
+  await t.test('a job whose holder was killed is lost, and has no status', async () => {
+    const row = await startJob('exec sleep 77');
+    await row.getByText(/pid \d+/).waitFor();
+    const job = (await site.terminals.list()).find(({ meta }) => meta?.command === 'exec sleep 77');
+    const { holderPid } = await site.terminals.attach(job.id, { readOnly: true });
+    process.kill(holderPid, 'SIGKILL');
+    await row.getByText('was lost').waitFor();
+    assert.equal(await button('Open', row).count(), 0);
+    await button('Clear', row).click();
+    await row.waitFor({ state: 'detached' });
+    await page.locator('.xterm').first().click();
+  });
+
   await t.test('after an exit, Enter starts a new shell, and End ends that', async () => {
     await enter('exit 3');
     await says('The shell exited with status 3');

@@ -3,6 +3,8 @@
 
 const assert = require('node:assert/strict');
 const { once } = require('node:events');
+const fs = require('node:fs');
+const net = require('node:net');
 const { test } = require('node:test');
 const { until } = require('../../../__test__/support');
 const { isRunning } = require('../../../__test__/support/os');
@@ -101,6 +103,31 @@ test('stopping the server ends an unnamed shell, and even jobs that ignore the h
   await site.server.exited;
   assert.deepEqual([pids.filter(isRunning), await site.terminals.list()], [[], []]);
 });
+
+test(
+  'a download that is cut short leaves no file open',
+  { skip: process.platform !== 'linux' },
+  async (t) => {
+    const site = await startServer(t);
+    const folder = `/proc/${site.server.pid}/fd`;
+    const isServedFile = (fd) => {
+      try {
+        return fs.readlinkSync(`${folder}/${fd}`).endsWith('xterm.mjs');
+      } catch {
+        return false;
+      }
+    };
+    for (let count = 0; count < 10; count++) {
+      const connection = net.connect(site.url.port, '127.0.0.1');
+      connection.write(`GET /xterm.mjs HTTP/1.1\r\nHost: ${site.url.host}\r\n\r\n`, () =>
+        connection.destroy(),
+      );
+      await once(connection, 'close');
+    }
+    assert.match(await (await fetch(`${site.url.origin}/xterm.mjs`)).text(), /Terminal/);
+    await until(() => !fs.readdirSync(folder).some(isServedFile), 'the files to be closed');
+  },
+);
 
 test('POST /run gives both streams and the code, within bounds', async (t) => {
   const site = await startServer(t);

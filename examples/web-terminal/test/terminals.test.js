@@ -142,6 +142,18 @@ describe('a named terminal', { concurrency: true }, () => {
     }
   });
 
+  test('starts a job in the real folder, whichever one a program has reported', async (t) => {
+    const site = await startServer(t, { SHELL: '/bin/sh' });
+    const client = await open(site, MAIN);
+    client.type(String.raw`mkdir work; cd work; printf '\033]7;file://far/away\007'; echo at-$((1 + 1))`);
+    client.type('\r');
+    await client.prints(/at-2/);
+    client.send({ type: 'start', command: 'touch here' });
+    await client.job(1, hasEnded);
+    await client.message('status', ({ folder }) => folder === '~/work');
+    assert.ok(fs.existsSync(`${site.home}/work/here`));
+  });
+
   test('refuses a bad name and an unknown job, with the reason', async (t) => {
     const site = await startServer(t);
     for (const [query, reason] of [
