@@ -4,8 +4,8 @@
 /** What the README calls each, and the row that it comes from. */
 const HEADLINES = [
   ['JavaScript-thread time in a flood', 'ascii jsTime'],
-  ['Throughput, ASCII', 'ascii throughput'],
-  ['Throughput, mixed scripts', 'mixed throughput'],
+  ['Throughput in raw mode', 'ascii throughput'],
+  ['Throughput in cooked mode, the default', 'cooked throughput'],
   ['JavaScript blocked by a launch from a 1 GiB host', 'launch-big blocked'],
   ['With a screen: throughput', 'screen-log throughput', 'node-pty into xterm.js'],
   ['With a screen: memory for 10,000 lines', 'screen-history memory', 'node-pty into xterm.js'],
