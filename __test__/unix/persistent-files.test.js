@@ -221,8 +221,10 @@ test(
       age(path.join(programs, name), days);
     }
     // A copy that has been damaged is made again.
-    fs.rmSync(path.join(programs, current, 'ferropty-holder'));
-    fs.writeFileSync(path.join(programs, current, 'ferropty-holder'), 'torn');
+    const copy = path.join(programs, current, 'ferropty-holder');
+    const whole = fs.readFileSync(copy);
+    fs.rmSync(copy);
+    fs.writeFileSync(copy, 'torn');
     inHost(
       ({ persistent }, dir) =>
         persistent('test', { dir })
@@ -232,7 +234,7 @@ test(
       { data: dir },
     );
     assert.deepEqual(fs.readdirSync(programs).sort(), [current, 'recent']);
-    assert.ok(fs.statSync(path.join(programs, current, 'ferropty-holder')).size > 1000);
+    assert.ok(fs.readFileSync(copy).equals(whole));
     assert.equal((await terminals.list()).length, 2);
   },
 );

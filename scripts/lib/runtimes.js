@@ -53,11 +53,15 @@ function muslLoader(arch) {
 
 const muslNode = () => [muslLoader('amd64'), nodeWheel('musllinux_1_2_x86_64')];
 
+function arm64Emulator() {
+  fromApt(['qemu-user', 'libc6-arm64-cross', 'libstdc++6-arm64-cross']);
+  return ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu'];
+}
+
 /** @param {'gnu' | 'musl'} libc */
 function arm64Node(libc) {
-  fromApt(['qemu-user', 'libc6-arm64-cross', 'libstdc++6-arm64-cross']);
-  if (libc === 'musl') return ['qemu-aarch64', muslLoader('arm64'), nodeWheel('musllinux_1_2_aarch64')];
-  return ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu', nodeWheel('manylinux_2_17_aarch64')];
+  if (libc === 'musl') return [...arm64Emulator(), muslLoader('arm64'), nodeWheel('musllinux_1_2_aarch64')];
+  return [...arm64Emulator(), nodeWheel('manylinux_2_17_aarch64')];
 }
 
 function wineNode() {
@@ -65,4 +69,4 @@ function wineNode() {
   return { command: ['wine', path.join(node, 'node.exe')], env: wineEnv() };
 }
 
-module.exports = { muslNode, arm64Node, wineNode };
+module.exports = { muslNode, arm64Emulator, arm64Node, wineNode };
