@@ -93,7 +93,7 @@ function onArm64(libc) {
     const [holder, program] = [path.join(copy, 'build/Release/ferropty-holder'), path.join(copy, 'holder')];
     fs.renameSync(holder, program);
     writeLauncher(holder, [...arm64Emulator(), program]);
-    runUnixFiles(copy, arm64Node(libc), { FERROPTY_TEST_EMULATED: '1' });
+    runUnixFiles(copy, arm64Node(libc), { FERROPTY_TEST_EMULATED: '1', FERROPTY_TEST_QEMU: '1' });
   });
 }
 

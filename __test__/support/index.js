@@ -58,6 +58,8 @@ const needs = {
   linux: { Linux: isLinux },
   root: { root: isLinux && process.getuid() === 0 },
   realKernel: { 'a real kernel': !process.env.FERROPTY_TEST_EMULATED },
+  /** For a race against a native program, which an addon under QEMU may lose. */
+  realProcessor: { 'a real processor': !process.env.FERROPTY_TEST_QEMU },
   notGvisor: { 'a kernel other than gVisor': !process.env.FERROPTY_TEST_GVISOR },
   /** For slow tests that the way of launching has no bearing on. */
   usualLaunch: { 'the usual launch': !process.env.FERROPTY_LAUNCH && !process.env.FERROPTY_TEST_XNU },

@@ -79,6 +79,7 @@ test(
 test(
   'a job that forks and exits without pause gets its grace, and then ends',
   needs.usualLaunch,
+  needs.realProcessor,
   needs.program('cc'),
   async () => {
     const hopper = scratchFile('hopper');
