@@ -73,7 +73,7 @@ function onGvisor() {
   // A pipe is the one kind of stdout that works the same inside the sandbox.
   const script = 'set -o pipefail; runsc --network=none --ignore-cgroups do "$@" 2>&1 | cat';
   exec('bash', ['-c', script, 'bash', process.execPath, ...TEST_FLAGS, ...GVISOR_FILES], {
-    env: { ...process.env, FERROPTY_TEST_EMULATED: '1', FERROPTY_TEST_GVISOR: '1' },
+    env: { ...process.env, FERROPTY_TEST_GVISOR: '1' },
     stdio: ['ignore', 'inherit', 'inherit'],
   });
 }
@@ -93,7 +93,7 @@ function onArm64(libc) {
     const [holder, program] = [path.join(copy, 'build/Release/ferropty-holder'), path.join(copy, 'holder')];
     fs.renameSync(holder, program);
     writeLauncher(holder, [...arm64Emulator(), program]);
-    runUnixFiles(copy, arm64Node(libc), { FERROPTY_TEST_EMULATED: '1', FERROPTY_TEST_QEMU: '1' });
+    runUnixFiles(copy, arm64Node(libc), { FERROPTY_TEST_QEMU: '1' });
   });
 }
 

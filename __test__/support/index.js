@@ -53,14 +53,15 @@ async function removeAll(terminals) {
 
 /** Under the simulated xnu, the addon behaves as it does on macOS. */
 const isLinux = process.platform === 'linux' && !process.env.FERROPTY_TEST_XNU;
+const { FERROPTY_TEST_QEMU: isQemu, FERROPTY_TEST_GVISOR: isGvisor } = process.env;
 
 const needs = {
   linux: { Linux: isLinux },
   root: { root: isLinux && process.getuid() === 0 },
-  realKernel: { 'a real kernel': !process.env.FERROPTY_TEST_EMULATED },
+  realKernel: { 'a real kernel': !isQemu && !isGvisor },
   /** For a race against a native program, which an addon under QEMU may lose. */
-  realProcessor: { 'a real processor': !process.env.FERROPTY_TEST_QEMU },
-  notGvisor: { 'a kernel other than gVisor': !process.env.FERROPTY_TEST_GVISOR },
+  realProcessor: { 'a real processor': !isQemu },
+  notGvisor: { 'a kernel other than gVisor': !isGvisor },
   /** For slow tests that the way of launching has no bearing on. */
   usualLaunch: { 'the usual launch': !process.env.FERROPTY_LAUNCH && !process.env.FERROPTY_TEST_XNU },
   ownTerminal: { 'a terminal that is not persistent': !isHeld },
