@@ -5,6 +5,7 @@ use nix::unistd::Pid;
 use super::jobs::EarlierJobs;
 use super::master::foreground_group;
 use super::session::Session;
+use super::shell::interrupt_shell;
 use super::{Child, Master, os};
 use crate::sys::Firmness;
 
@@ -68,7 +69,7 @@ impl Image {
         }
         // The shell comes first, or it would run a command with what a substitution has printed so far.
         if group == session.id() {
-            let _ = shell.signal(libc::SIGINT);
+            interrupt_shell(shell);
         }
         self.interrupt_all(&session, members);
         true

@@ -93,10 +93,9 @@ pub fn continue_foreground(master: &Master, shell: &Child) {
 
 /// Does what Ctrl-C would. Returns the keys that have to be typed for that.
 pub fn interrupt_foreground(master: &Master) -> Vec<u8> {
-    let Some(settings) = Settings::of(master) else { return vec![CTRL_C] };
-    if !settings.0.local_flags.contains(LocalFlags::ISIG) {
+    let Some(settings) = Settings::of(master).filter(Settings::raises_signals) else {
         return vec![CTRL_C];
-    }
+    };
     if !os::interrupt_foreground(master.fd()) {
         return vec![settings.key(Key::VINTR)];
     }
@@ -105,7 +104,7 @@ pub fn interrupt_foreground(master: &Master) -> Vec<u8> {
 
 /// The key, if the terminal would pass it to a program and raise no signal.
 pub fn raw_ctrl_c(master: &Master) -> Option<u8> {
-    (!Settings::of(master)?.0.local_flags.contains(LocalFlags::ISIG)).then_some(CTRL_C)
+    (!Settings::of(master)?.raises_signals()).then_some(CTRL_C)
 }
 
 /// As `interrupt_foreground`, but no job gets the signal.
@@ -136,6 +135,10 @@ impl Settings {
     pub fn are_usual(&self) -> bool {
         self.0.local_flags.contains(LocalFlags::ICANON | LocalFlags::ECHO | LocalFlags::ISIG)
             && self.0.output_flags.contains(OutputFlags::OPOST)
+    }
+
+    fn raises_signals(&self) -> bool {
+        self.0.local_flags.contains(LocalFlags::ISIG)
     }
 
     fn key(&self, key: Key) -> u8 {

@@ -8,7 +8,7 @@ use super::TICK;
 use super::steps::{Foreground, Sight};
 use crate::error::Result;
 use crate::reactor::blocking;
-use crate::sys::shell::{self, EarlierJobs};
+use crate::sys::shell::{self, EarlierJobs, Image};
 use crate::terminal::shell::IntegratedShell;
 use crate::terminal::shell::tracker::Interrupted;
 
@@ -65,11 +65,14 @@ impl IntegratedShell {
     /// Returns whether it has ended a subshell.
     async fn interrupt_substitutions(&self, earlier: &Arc<EarlierJobs>) -> Result<bool> {
         let Some(child) = self.port.child() else { return Ok(false) };
-        let (image, earlier) = (Arc::clone(&self.image), Arc::clone(earlier));
-        blocking(move || {
-            Ok(image.get().is_some_and(|image| image.interrupt_substitutions(&child, &earlier)))
-        })
-        .await
+        let earlier = Arc::clone(earlier);
+        self.with_image(move |image| image.interrupt_substitutions(&child, &earlier)).await
+    }
+
+    /// `work` may block. Returns false if the image is unknown.
+    async fn with_image(&self, work: impl FnOnce(&Image) -> bool + Send + 'static) -> Result<bool> {
+        let image = Arc::clone(&self.image);
+        blocking(move || Ok(image.get().is_some_and(work))).await
     }
 
     /// For that, bash resets the user's trap, and a SIGINT of ours at that instant would kill it. It
@@ -100,14 +103,10 @@ impl IntegratedShell {
                 .as_mut()
                 .map(|turn| mem::replace(&mut turn.has_orphans, has_orphans))
         };
-        let (had_orphans, image, earlier) =
-            (mark(true), Arc::clone(&self.image), Arc::clone(earlier));
-        let is_done = blocking(move || {
-            Ok(image
-                .get()
-                .is_some_and(|image| image.interrupt_around_subshells(&master, &child, &earlier)))
-        })
-        .await?;
+        let (had_orphans, earlier) = (mark(true), Arc::clone(earlier));
+        let is_done = self
+            .with_image(move |image| image.interrupt_around_subshells(&master, &child, &earlier))
+            .await?;
         if is_done {
             self.state.lock().tracker.note_interrupt(Interrupted::Shell);
         } else {
