@@ -221,3 +221,47 @@ test(
     }
   },
 );
+
+for (const which of SHELLS.filter(({ kind }) => kind === 'fish')) {
+  const { name } = which;
+  const needed = [{ [name]: which.file }, needs.usualLaunch];
+  // An interrupt does this to fish about once in a hundred stops of a short command.
+  const SKIP_FIRST_HOOK = 'function __ferropty_postexec --on-event fish_postexec; end';
+
+  test(`${name} comes back to a slow prompt after a stop that made it skip a hook`, ...needed, async () => {
+    const rc = 'function slow --on-event fish_prompt; sleep 1.5; and echo >>prompts; end';
+    const { shell, outputOf } = startShell(which, { rc });
+    const command = await begun(shell, `${SKIP_FIRST_HOOK}; echo began; while true; end`);
+    assert.equal((await command.stop()).status, 130);
+    assert.equal(await outputOf('count <prompts'), '2');
+  });
+
+  test(`${name} that has lost our hooks does not run a stopped command's input`, ...needed, async () => {
+    const { pty, shell, home } = startShell(which);
+    const lose = "functions --erase (functions --all | string match '__ferropty_*')";
+    const command = await begun(shell, `${lose}; echo began; while true; end`);
+    const stopped = command.stop({ graceMs: 0 });
+    pty.write('\x15touch ran\r');
+    await assert.rejects(stopped, { code: 'ERR_PTY_UNSUPPORTED' });
+    pty.write('\x15math 12000 + 345\r');
+    await pty.waitFor('12345');
+    assert.ok(!fs.existsSync(path.join(home, 'ran')));
+  });
+}
+
+for (const which of SHELLS.filter(({ kind }) => ['fish', 'zsh'].includes(kind))) {
+  const needed = [{ [which.name]: which.file }, needs.usualLaunch, needs.realKernel];
+  test(`${which.name}: a question that follows a Ctrl-C gets its answer`, ...needed, async () => {
+    const { shell } = startShell(which);
+    const fish = 'read -P first a; read -P second b';
+    const zsh = `sh -c 'trap "exit 0" INT; echo first; while :; do sleep 0.05; done'; b=; vared -p second b`;
+    for (const lead of ['', '# a comment\n']) {
+      const command = shell.start(`${lead}${pick(which, { fish, zsh })}; echo "<$b>"`);
+      await command.read({ waitMs, until: 'first' });
+      command.write('\x03');
+      await command.read({ waitMs, until: 'second' });
+      command.write('answer\r');
+      assert.match((await command.done).output, /<answer>$/);
+    }
+  });
+}

@@ -5,7 +5,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tokio::time::timeout;
+
 use super::IntegratedShell;
+use super::launch::Setup;
 use super::state::{CTRL_C, State, Step};
 use crate::sys::ProcessState;
 use crate::sys::shell::EarlierJobs;
@@ -14,6 +17,7 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(500);
 /// Input waits until then.
 const CHECK_AFTER_CTRL_C: Duration = Duration::from_millis(10);
 const TIME_FOR_HOOKS: Duration = Duration::from_millis(250);
+const TIME_TO_TAKE_KEY: Duration = Duration::from_secs(5);
 
 impl IntegratedShell {
     pub(super) async fn watch_until(
@@ -80,25 +84,41 @@ impl IntegratedShell {
             && self.port.is_canonical() == Some(false)
             && self.port.look().await.takes_input()
             && self.port.catch_up(CHECK_INTERVAL).await;
+        let is_settled = |state: &State| suspicion(state) != Some((step, ctrl_c_at));
+        let is_late = ctrl_c_at.is_none_or(|time| time.elapsed() >= CHECK_INTERVAL);
+        let questions = self.state.lock().tracker.questions;
+        let is_asking = |state: &State| state.tracker.questions != questions;
+        let has_pressed = is_editing
+            && is_late
+            && self.change(|state| !is_settled(state) && self.press_key_at(step));
+        // The input that waits is kept only if the shell answers that the command asks a question.
+        let is_input_in_doubt = has_pressed && step == Step::Running;
+        if is_input_in_doubt {
+            let is_off =
+                |state: &State| is_asking(state) || is_settled(state) || state.grace().is_some();
+            let _ = timeout(TIME_TO_TAKE_KEY, self.wait_for_editor(is_off)).await;
+        }
         self.change(|state| {
-            if suspicion(state) != Some((step, ctrl_c_at)) {
+            if is_settled(state) {
                 return;
             }
-            let is_late = ctrl_c_at.is_none_or(|time| time.elapsed() >= CHECK_INTERVAL);
-            if let (true, Some(setup)) = (is_editing && is_late, &self.setup)
-                && (step != Step::Running || setup.dialect.may_skip_hooks())
-            {
-                self.port.child().inspect(|child| setup.dialect.revive(child));
-                self.port.input(|input| {
-                    if step == Step::Running {
-                        input.drop_behind_gate();
-                    }
-                    input.pass(setup.dialect.key());
-                });
+            if is_input_in_doubt && !is_asking(state) {
+                self.port.input(|input| input.drop_behind_gate());
             }
             if !is_alone || is_late {
                 state.turn.iter_mut().for_each(|turn| turn.ctrl_c_at = None);
             }
         });
+    }
+
+    /// Returns false if this shell cannot be at a prompt at that step.
+    fn press_key_at(&self, step: Step) -> bool {
+        let Some(Setup { dialect, .. }) = &self.setup else { return false };
+        let may_be_at_prompt = step != Step::Running || dialect.may_skip_hooks();
+        if may_be_at_prompt {
+            self.port.child().inspect(|child| dialect.revive(child));
+            self.port.input(|input| input.pass(dialect.key()));
+        }
+        may_be_at_prompt
     }
 }

@@ -37,6 +37,8 @@ pub enum Message {
     Restart,
     /// That of the job which had just ended when the shell dropped the rest of the command.
     JobStatus(i32),
+    /// Our key has reached a question that the command asks with the line editor, and not a prompt.
+    Asks,
     /// What follows is the shell's or a hook's output, not the command's.
     Pause,
     /// The shell does nothing more until we release it.
@@ -71,6 +73,7 @@ pub fn parse(payload: &str, secret: &str) -> Option<(u64, Message)> {
             }
         }
         "start" => Message::Start((!fields.is_empty()).then(|| percent_decode(fields))),
+        "asks" => Message::Asks,
         "pause" => Message::Pause,
         "restart" => Message::Restart,
         "job" => Message::JobStatus(first.parse().ok()?),

@@ -64,6 +64,8 @@ pub struct Tracker {
     pub prompted_at: Option<Instant>,
     /// How often the shell has told its directory, as it does at a prompt and for our key alone.
     pub announcements: u64,
+    /// How often our key has reached a command's question.
+    pub questions: u64,
     /// The line editor has handed a line over, and the command has yet to start.
     pub is_line_accepted: bool,
     cwd: Option<String>,
@@ -230,6 +232,7 @@ impl Tracker {
                 running.job_status.get_or_insert(status);
                 running.abandoned_at = Some(now);
             }
+            Message::Asks => self.questions += 1,
             Message::Pause => return self.pause(now),
             Message::Wait => return Some(Change::Waits),
             Message::Released => return Some(Change::Released),

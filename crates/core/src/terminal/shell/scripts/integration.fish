@@ -71,11 +71,14 @@ function __ferropty_order_handlers
     set -g __ferropty_handlers (functions --handlers-type generic | string match --regex '^fish_p(?:re|ost)exec .*')
 end
 
-function __ferropty_prompt --on-event fish_prompt
-    set -l last $status
-    # An interrupt has cancelled the handler that would have kept the job's status.
+# Does the work of a handler that an interrupt has cancelled.
+function __ferropty_catch_up --argument-names last
     set -q __ferropty_is_running; and test $last -ne 0; and set -g __ferropty_status $last
     set -q __ferropty_is_running; or set -q __ferropty_must_wait; and __ferropty_end_command
+end
+
+function __ferropty_prompt --on-event fish_prompt
+    __ferropty_catch_up $status
     set --erase __ferropty_command
     set -g __ferropty_prompts (math $__ferropty_prompts + 1)
     set -g __ferropty_is_announced
@@ -96,10 +99,21 @@ function __ferropty_announce
     __ferropty_print "ready;0;$__ferropty_status"
 end
 
+# A command that begins with a comment is named `fish`, as the prompt is.
+function __ferropty_is_in_question
+    test (status current-command) != fish; and return
+    set -q __ferropty_reader; and test $status_generation = $__ferropty_generation
+end
+
 function __ferropty_load
+    set -l last $status
     if set -q __ferropty_is_running; or set -q __ferropty_must_wait
-        # Either a `read` has the key, or the hooks of this prompt have not run.
-        test (status current-command) = fish; or return
+        if __ferropty_is_in_question
+            __ferropty_print asks
+            return
+        end
+        # This prompt's hooks have not run. The user's come first, and would get the command's interrupts.
+        __ferropty_catch_up $last
         commandline --replace ''
         commandline --function execute
         return

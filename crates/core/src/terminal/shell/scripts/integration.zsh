@@ -156,7 +156,7 @@ __ferropty_install() {
 
 __ferropty_load() {
   {
-    [[ $CONTEXT != vared ]] || return 0
+    [[ $CONTEXT != vared ]] || { __ferropty_print asks; return 0 }
     # After an incomplete line, or at a prompt whose hooks have not run, a new prompt comes first.
     [[ $CONTEXT == start ]] && (( __ferropty_is_announced )) || { builtin zle .send-break; return }
     # A pending vi operator takes the key for its motion, and undoes what it did. So it comes twice.

@@ -56,6 +56,7 @@ impl IntegratedShell {
 
     pub(super) fn give_up_on_prompt(&self) {
         self.change(|state| {
+            state.end_input(&self.port);
             state.tracker.give_up(unavailable(
                 "the shell did not come back to its prompt after a command was stopped. \
                  The command may have replaced the shell, or its hooks",

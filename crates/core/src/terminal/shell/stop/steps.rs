@@ -11,6 +11,8 @@ use crate::sys::Firmness;
 
 /// A shell misses a signal that comes just as a command or a job starts.
 const REPEAT_AFTER: Duration = Duration::from_millis(100);
+/// A signal cuts short the hooks that our key starts, and a busy machine makes those slow.
+const REPEAT_AFTER_KEY: Duration = Duration::from_secs(1);
 /// A shell that is alone for so long may be at a prompt whose hooks were interrupted.
 const SILENCE_BEFORE_KEY: Duration = Duration::from_millis(400);
 /// How long after SIGKILL is due the command must be gone.
@@ -66,6 +68,7 @@ pub struct Stop {
     last_busy_at: Duration,
     last_held_back_at: Duration,
     interrupted: BTreeSet<u32>,
+    has_pressed_key: bool,
 }
 
 impl Stop {
@@ -98,7 +101,7 @@ impl Stop {
         if sight.shell == Shell::Done || !sight.jobs.is_empty() || sight.is_held_back {
             self.last_busy_at = now;
         } else if now >= self.last_busy_at + SILENCE_BEFORE_KEY {
-            self.last_busy_at = now;
+            (self.last_busy_at, self.has_pressed_key) = (now, true);
             actions.push(Action::PressKey);
         }
         actions
@@ -106,8 +109,11 @@ impl Stop {
 
     fn interrupt(&mut self, sight: &Sight, is_job_to_end: bool) -> Vec<Action> {
         let (Foreground::Shell(group) | Foreground::Job(group)) = sight.foreground;
-        let is_due_again =
-            self.abandoned_at.is_none_or(|time| sight.elapsed >= time + REPEAT_AFTER);
+        let interval = match self.has_pressed_key && sight.jobs.is_empty() {
+            true => REPEAT_AFTER_KEY,
+            false => REPEAT_AFTER,
+        };
+        let is_due_again = self.abandoned_at.is_none_or(|time| sight.elapsed >= time + interval);
         // A second Ctrl-C tells many programs not to clean up. So only a shell that is alone gets one.
         let is_alone = sight.foreground == Foreground::Shell(group) && !sight.jobs.contains(&group);
         let is_new = match is_alone {
@@ -216,6 +222,18 @@ mod tests {
             (1500, Shell::Ending, SHELL, &[1], &[]),
             (1900, Shell::Ending, SHELL, &[], &[PressKey]),
             (1910, Shell::Ending, SHELL, &[], &[]),
+        ]);
+    }
+
+    #[test]
+    fn a_shell_that_has_had_the_key_gets_time_without_signals() {
+        check(&[
+            (0, Shell::InCommand, SHELL, &[], &[Abandon, Interrupt]),
+            (400, Shell::InCommand, SHELL, &[], &[Abandon, Interrupt, PressKey]),
+            (500, Shell::InCommand, SHELL, &[], &[]),
+            (1390, Shell::InCommand, SHELL, &[], &[PressKey]),
+            (1400, Shell::InCommand, SHELL, &[], &[Abandon, Interrupt]),
+            (1410, Shell::InCommand, JOB, &[2], &[Abandon, Interrupt, End(Terminate)]),
         ]);
     }
 
