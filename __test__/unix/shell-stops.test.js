@@ -252,12 +252,14 @@ for (const which of SHELLS.filter(({ kind }) => kind === 'fish')) {
 for (const which of SHELLS.filter(({ kind }) => ['fish', 'zsh'].includes(kind))) {
   const needed = [{ [which.name]: which.file }, needs.usualLaunch, needs.realKernel];
   test(`${which.name}: a question that follows a Ctrl-C gets its answer`, ...needed, async () => {
-    const { shell } = startShell(which);
+    const { pty, shell } = startShell(which);
     const fish = 'read -P first a; read -P second b';
-    const zsh = `sh -c 'trap "exit 0" INT; echo first; while :; do sleep 0.05; done'; b=; vared -p second b`;
+    const zsh = `sh -c 'trap "exit 0" INT; echo first; read a'; b=; vared -p second b`;
     for (const lead of ['', '# a comment\n']) {
       const command = shell.start(`${lead}${pick(which, { fish, zsh })}; echo "<$b>"`);
       await command.read({ waitMs, until: 'first' });
+      // fish acts on an earlier Ctrl-C only at its next key, and then drops the whole command.
+      await until(async () => ['waiting', 'listening'].includes(await pty.inputState()));
       command.write('\x03');
       await command.read({ waitMs, until: 'second' });
       command.write('answer\r');
